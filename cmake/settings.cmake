@@ -34,6 +34,5 @@ if(SINEW_SANITIZE)
     add_link_options(-fsanitize=${SINEW_SANITIZE})
 endif()
 if(SINEW_FUZZ)
-    # The check of pointers stops at NULL + 0, the end of an empty array. AddressSanitizer sees what is really out of range.
-    add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow)
+    add_compile_options(-fsanitize=fuzzer-no-link -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 endif()

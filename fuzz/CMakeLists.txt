@@ -1,10 +1,16 @@
 # One program holds every target. With SINEW_FUZZ it is libFuzzer's; otherwise it replays files, as the test of the
 # findings does.
-add_executable(sinew-fuzz targets.c joint_map.c ${PROJECT_SOURCE_DIR}/apps/cli/joint_map.c)
+add_executable(sinew-fuzz targets.c input.c joint_map.c pack.c tools.c ${PROJECT_SOURCE_DIR}/apps/cli/joint_map.c)
 target_include_directories(sinew-fuzz PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/apps/cli)
 target_link_libraries(sinew-fuzz PRIVATE sinew-static sinew-dependencies)
 set_target_properties(sinew-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+# Compiled in every build, so that the warnings and the linter see it.
+add_library(sinew-fuzz-mutator OBJECT mutate.c mutate_json.c)
+target_include_directories(sinew-fuzz-mutator PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(sinew-fuzz-mutator PRIVATE sinew-static sinew-dependencies)
+target_compile_options(sinew-fuzz-mutator PRIVATE $<$<BOOL:${SINEW_FUZZ}>:-fno-sanitize=fuzzer-no-link>)
 if(SINEW_FUZZ)
+    target_link_libraries(sinew-fuzz PRIVATE sinew-fuzz-mutator)
     target_link_options(sinew-fuzz PRIVATE -fsanitize=fuzzer)
 else()
     target_sources(sinew-fuzz PRIVATE replay.c)

@@ -2,14 +2,21 @@
 #ifndef SINEW_FUZZ_TARGETS_H
 #define SINEW_FUZZ_TARGETS_H
 
-#include <sinew/sinew.h>
+#include "input.h"
 
 /* Runs the target of that name on the bytes. False where there is none. */
 bool fuzz_run(const char *name, const uint8_t *bytes, size_t size);
 
+void fuzz_pack(const input *in);
+/* Sinew's glTF extensions are parsed by what uses them. This runs each of those. */
+void fuzz_extensions(const input *in, const sinew_model *model);
+/* Whatever loads must be safe to rig, bind, retarget and so on. */
+void fuzz_tools(const input *in, const sinew_model *model);
+
 /* Reads a joint map as the command line does, and applies it to the model. */
 void fuzz_joint_map(const char *path, const sinew_model *model);
 
+int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 #endif

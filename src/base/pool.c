@@ -3,7 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#if defined(__SANITIZE_ADDRESS__)
+/* GCC and Clang each tell of AddressSanitizer in their own way. */
+#if defined(__has_feature)
+#define CLANG_SANITIZES_ADDRESSES __has_feature(address_sanitizer)
+#else
+#define CLANG_SANITIZES_ADDRESSES 0
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || CLANG_SANITIZES_ADDRESSES
 #include <sanitizer/asan_interface.h>
 #else
 #define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)(start), (void)(bytes))

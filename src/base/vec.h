@@ -14,6 +14,8 @@ typedef sinew_matrix affine;
 #define SN_PI 3.14159265358979323846
 #define SN_PIF 3.14159265358979323846f
 #define SN_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+/* Just past the last item of an array that may be NULL while it is empty: C leaves NULL + 0 undefined. */
+#define SN_PAST(items, count) ((count) ? (items) + (count) : (items))
 
 /* Unlike fminf and fmaxf, these compile to one instruction; a NaN in `a` gives `b`. */
 static inline float minf(float a, float b) { return a < b ? a : b; }

@@ -73,7 +73,7 @@ static bool find_offsets(learner *l, const example *e, vec3 *offsets) {
 /* For each node, the share of the sculpted region that it moves itself. */
 static void weigh_region(const learner *l, const vec3 *offsets, double *shares) {
     double total = 1e-300;
-    for (const sn_part *part = l->surface.parts; part < l->surface.parts + l->surface.part_count; part++) {
+    for (const sn_part *part = l->surface.parts; part != SN_PAST(l->surface.parts, l->surface.part_count); part++) {
         const sn_primitive *primitive = &l->model->meshes[part->mesh].primitives[part->primitive];
         int index = l->model->nodes[part->node].skin;
         const sn_skin *skin = index < 0 ? NULL : &l->model->skins[index];
@@ -247,7 +247,7 @@ static sinew_status learn_group(learner *l, example *const *members, int count, 
             return SN_NO_MEMORY(report);
     }
     int before = l->target_count;
-    for (const sn_part *part = l->surface.parts; part < l->surface.parts + l->surface.part_count; part++) {
+    for (const sn_part *part = l->surface.parts; part != SN_PAST(l->surface.parts, l->surface.part_count); part++) {
         int added = 0;
         for (int i = 0; part->primitive == 0 && i < count; i++) {
             bool moves = sn_node_is_offset(&l->surface, part->node, members[i]->offsets);

@@ -90,7 +90,7 @@ static sinew_status add_extra_weights(sinew_model *model, int count, sn_pool *po
         if (!sn_add_joint(model, "Extra", &number, nodes[parent], &binds[parent], place, &binds[bone]))
             return SN_NO_MEMORY(report);
     }
-    for (const sn_part *part = w->surface.parts; part < w->surface.parts + w->surface.part_count; part++)
+    for (const sn_part *part = w->surface.parts; part != SN_PAST(w->surface.parts, w->surface.part_count); part++)
         for (int v = part->first_vertex; v < part->first_vertex + part->vertex_count; v++) {
             skin[v] = sn_read_carriers(model, part, v - part->first_vertex, w->carriers);
             add_bumps(&b, w->remap[v], &skin[v]);

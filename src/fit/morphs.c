@@ -40,7 +40,7 @@ bool sn_unskin_offsets(const sinew_model *model, const sn_frame *frame, const sn
     sn_pool pool = sn_model_scratch(model);
     affine *palette = NULL;
     bool made = true;
-    for (const sn_part *part = surface->parts; made && part < surface->parts + surface->part_count; part++) {
+    for (const sn_part *part = surface->parts; made && part != SN_PAST(surface->parts, surface->part_count); part++) {
         const sn_node *node = &model->nodes[part->node];
         const sn_primitive *primitive = &model->meshes[node->mesh].primitives[part->primitive];
         int joint_count = node->skin >= 0 && primitive->influence_count > 0 ? model->skins[node->skin].joint_count : 0;
@@ -57,7 +57,7 @@ bool sn_unskin_offsets(const sinew_model *model, const sn_frame *frame, const sn
 }
 
 bool sn_node_is_offset(const sn_surface *surface, int node, const vec3 *offsets) {
-    for (const sn_part *part = surface->parts; part < surface->parts + surface->part_count; part++)
+    for (const sn_part *part = surface->parts; part != SN_PAST(surface->parts, surface->part_count); part++)
         for (int v = 0; part->node == node && v < part->vertex_count; v++)
             if (v3_length2(offsets[part->first_vertex + v]) > 0)
                 return true;
@@ -92,7 +92,7 @@ bool sn_add_target(sinew_model *model, const sn_surface *surface, int node, cons
     if (index < 0 || !sn_mesh_new_target(model, index, name))
         return false;
     const sn_mesh *mesh = &model->meshes[index];
-    for (const sn_part *part = surface->parts; part < surface->parts + surface->part_count; part++) {
+    for (const sn_part *part = surface->parts; part != SN_PAST(surface->parts, surface->part_count); part++) {
         if (part->node != node)
             continue;
         const sn_primitive *primitive = &mesh->primitives[part->primitive];

@@ -100,7 +100,7 @@ static bool pose_problem(refit *r) {
     if (!start || !given)
         return false;
     problem->start = start, problem->given = given;
-    for (const sn_part *part = r->surface.parts; part < r->surface.parts + r->surface.part_count; part++)
+    for (const sn_part *part = r->surface.parts; part != SN_PAST(r->surface.parts, r->surface.part_count); part++)
         for (int v = 0; v < part->vertex_count; v++, start++) {
             *start = sn_read_carriers(r->model, part, v, r->bones);
             if (start->count == 0)

@@ -103,7 +103,7 @@ static int join_skin(sinew_model *model, int index, const sn_bone_list *bones, i
 bool sn_store_skins(sinew_model *model, const sn_surface *surface, const sn_carriers *skin, const sn_bone_list *bones,
                     sn_pool *pool) {
     int *slots = SN_RAW(pool, int, bones->count);
-    for (const sn_part *part = surface->parts; slots && part < surface->parts + surface->part_count; part++) {
+    for (const sn_part *part = surface->parts; slots && part != SN_PAST(surface->parts, surface->part_count); part++) {
         memset(slots, -1, (size_t)bones->count * sizeof *slots);
         for (int v = part->first_vertex; v < part->first_vertex + part->vertex_count; v++)
             for (int i = 0; i < skin[v].count; i++) {

@@ -6,7 +6,7 @@
 enum { MOST_BONES = 512 };
 
 static void list_bones(const sinew_model *model, sn_weighted *w) {
-    for (const sn_part *part = w->surface.parts; part < w->surface.parts + w->surface.part_count; part++)
+    for (const sn_part *part = w->surface.parts; part != SN_PAST(w->surface.parts, w->surface.part_count); part++)
         sn_flag_weighted_joints(model, part, w->carriers);
     for (int i = 0; i < model->node_count; i++) {
         int node = w->bind.order[i], parent = model->nodes[node].parent;
@@ -42,7 +42,7 @@ sinew_status sn_weighted_make(const sinew_model *model, sn_pool *pool, sn_weight
     w->mesh = weld.mesh, w->remap = weld.remap;
     for (int v = 0; v < w->mesh.vertex_count; v++)
         w->mesh.positions[v] = affine_point(&w->to_unit, w->mesh.positions[v]);
-    for (const sn_part *part = w->surface.parts; part < w->surface.parts + w->surface.part_count; part++)
+    for (const sn_part *part = w->surface.parts; part != SN_PAST(w->surface.parts, w->surface.part_count); part++)
         for (int v = 0; v < part->vertex_count; v++) {
             sn_carriers *skin = &w->skin[w->remap[part->first_vertex + v]];
             if (skin->count == 0)

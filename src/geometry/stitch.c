@@ -111,7 +111,7 @@ static void join(const stitching *s, int a, int b) {
 }
 
 static void sew(const stitching *s, const match *matches, size_t count, int *twins) {
-    for (const match *m = matches; m < matches + count; m++) {
+    for (const match *m = matches; m != SN_PAST(matches, count); m++) {
         int a = side_start(s->mesh, m->side), b = side_end(s->mesh, m->side);
         int c = m->crossed ? side_end(s->mesh, m->other) : side_start(s->mesh, m->other);
         int d = m->crossed ? side_start(s->mesh, m->other) : side_end(s->mesh, m->other);

@@ -122,7 +122,7 @@ static transform sample_source(const sn_channel *sources, transform local, float
 static bool drive(sinew_model *model, sn_animation *clip, int node, const sn_helper *helper, sn_pool *pool) {
     sn_channel sources[3] = {{0}}; /* Copies, since adding a channel moves the others. */
     bool stepped = true, moves = false;
-    for (const sn_channel *channel = clip->channels; channel < clip->channels + clip->channel_count; channel++)
+    for (const sn_channel *channel = clip->channels; channel != SN_PAST(clip->channels, clip->channel_count); channel++)
         if (channel->node == helper->source && channel->property <= SINEW_SCALE) {
             sources[channel->property] = *channel, moves = true;
             stepped &= channel->interpolation == SINEW_STEP;

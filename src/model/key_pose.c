@@ -70,7 +70,7 @@ static bool is_at_rest(const float *value, const float *rest, int width) {
 static bool key_property(keying *keys, int node, sinew_property property, const float *value, const float *rest,
                          bool even_at_rest) {
     sn_animation *clip = keys->clip;
-    for (sn_channel *channel = clip->channels; channel && channel < clip->channels + clip->channel_count; channel++)
+    for (sn_channel *channel = clip->channels; channel != SN_PAST(clip->channels, clip->channel_count); channel++)
         if (channel->node == node && channel->property == property)
             return insert_key(keys->model, channel, keys->time, value);
     int width = sn_property_width(keys->model, node, property);

@@ -45,7 +45,7 @@ static sinew_status copy_materials(const sinew_model *model, sinew_model *still,
         if (table && json_object_set_new(still->carried, tables[i], json_deep_copy(table)) != 0)
             return SN_NO_MEMORY(report);
     }
-    for (const sn_image *image = model->images; image < model->images + model->image_count; image++) {
+    for (const sn_image *image = model->images; image != SN_PAST(model->images, model->image_count); image++) {
         sn_image *copy = sn_model_new_image(still, image->name);
         if (!copy)
             return SN_NO_MEMORY(report);
@@ -67,7 +67,7 @@ static sn_primitive *copy_shape(sinew_model *still, sn_mesh *mesh, const sn_prim
     to->positions = SN_COPY(pool, from->positions, from->vertex_count);
     to->normals = SN_COPY(pool, from->normals, from->vertex_count);
     to->tangents = SN_COPY(pool, from->tangents, from->vertex_count);
-    for (const sn_attribute *a = from->attributes; a < from->attributes + from->attribute_count; a++) {
+    for (const sn_attribute *a = from->attributes; a != SN_PAST(from->attributes, from->attribute_count); a++) {
         sn_attribute *copy = sn_primitive_new_attribute(still, to, a->name, a->width);
         if (copy) {
             copy->component_type = a->component_type, copy->normalized = a->normalized;

@@ -69,7 +69,8 @@ bool sn_model_clip_desc(const sinew_model *model, int index, sn_pool *pool, sine
         return false;
     *desc = (sinew_clip_desc)SINEW_CLIP_DESC_INIT;
     desc->name = clip->name, desc->tracks = tracks, desc->events = events, desc->duration = sn_clip_duration(clip);
-    for (const sn_channel *channel = clip->channels; channel < clip->channels + clip->channel_count; channel++) {
+    for (const sn_channel *channel = clip->channels; channel != SN_PAST(clip->channels, clip->channel_count);
+         channel++) {
         bool morphs = channel->property == SINEW_MORPH_WEIGHTS;
         if (channel->property == SINEW_OTHER_PROPERTY || channel->key_count == 0 ||
             (morphs && (channel->width == 0 || channel->width != morphs_of(model, channel->node))))

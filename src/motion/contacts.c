@@ -129,7 +129,7 @@ bool sn_plan_ground(sn_plan *plan, bool captured, sn_pool *pool) {
     }
     for (int i = 0; i < plan->count; i++)
         grounds[i] = INFINITY;
-    for (const sn_contact *c = plan->contacts; c < plan->contacts + plan->contact_count; c++)
+    for (const sn_contact *c = plan->contacts; c != SN_PAST(plan->contacts, plan->contact_count); c++)
         for (int i = c->first, low = sn_plan_clearance(plan, c) < SN_GROUNDED; low && i <= c->last; i++)
             grounds[i] = minf(grounds[i], plan->stances[i].feet[c->foot].clearance);
     for (int i = 0, known = -1; i <= plan->count; i++) {

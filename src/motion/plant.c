@@ -174,7 +174,7 @@ static void lower_hips(sn_plan *plan, int contact_count, float patience, float *
             needs[i] = maxf(needs[i], needed_drop(plan, l, i) * (1 - smoothstepf(0, 0.1f, *height - lift)));
         }
     }
-    for (const sn_contact *c = plan->contacts; c < plan->contacts + contact_count; c++)
+    for (const sn_contact *c = plan->contacts; c != SN_PAST(plan->contacts, contact_count); c++)
         for (int i = c->first; i <= c->last; i++)
             needs[i] = maxf(needs[i], needed_drop(plan, c->foot, i));
     sn_curve_limit_slope(needs, plan->count, 0.5f * plan->step);
@@ -245,7 +245,7 @@ bool sn_plan_feet(sn_plan *plan, bool free_feet, sn_pool *pool) {
 float sn_plan_drift(const sn_plan *plan, int first, int last, int *contact_count) {
     float sum = 0;
     *contact_count = 0;
-    for (const sn_contact *c = plan->contacts; c < plan->contacts + plan->contact_count; c++) {
+    for (const sn_contact *c = plan->contacts; c != SN_PAST(plan->contacts, plan->contact_count); c++) {
         if (c->last < first || c->first > last)
             continue;
         vec3 slid = v3(0, 0, 0), low = slid, high = slid;

@@ -295,7 +295,7 @@ static sinew_status append_clip(job *j, sinew_model *model) {
 /* A second character in the file is not moved. */
 static void warn_of_still_skins(const job *j, const sinew_model *model) {
     int still = 0, hips = j->target.roles[SN_HIPS];
-    for (const sn_skin *skin = model->skins; skin < model->skins + model->skin_count; skin++) {
+    for (const sn_skin *skin = model->skins; skin != SN_PAST(model->skins, model->skin_count); skin++) {
         bool moves = false;
         for (int k = 0; k < skin->joint_count && !moves; k++)
             moves = sn_node_is_under(model, skin->joints[k], hips);

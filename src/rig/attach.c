@@ -32,7 +32,8 @@ static void warn_of_size(const attachment *a, float height) {
 static void warn_if_astray(const attachment *a, const sn_surface *surface) {
     float size = v3_distance(surface->low, surface->high);
     int count = 0, outside = 0;
-    for (const sn_joint *joint = a->armature->joints; joint < a->armature->joints + a->armature->joint_count; joint++) {
+    for (const sn_joint *joint = a->armature->joints; joint != SN_PAST(a->armature->joints, a->armature->joint_count);
+         joint++) {
         vec3 nearest = v3_min(surface->high, v3_max(surface->low, joint->position));
         count += joint->deforms;
         outside += joint->deforms && v3_distance(nearest, joint->position) > 0.5f * size;
@@ -258,7 +259,7 @@ static bool skin_meshes(attachment *a, int joint) {
             continue;
         model->nodes[i].skin = 0;
         const sn_mesh *mesh = &model->meshes[model->nodes[i].mesh];
-        for (sn_primitive *p = mesh->primitives; p < mesh->primitives + mesh->primitive_count; p++) {
+        for (sn_primitive *p = mesh->primitives; p != SN_PAST(mesh->primitives, mesh->primitive_count); p++) {
             p->joints = SN_RAW(&model->pool, uint16_t, p->vertex_count);
             p->weights = SN_RAW(&model->pool, float, p->vertex_count);
             if (!p->joints || !p->weights)

@@ -144,7 +144,7 @@ static void place_in_model(const sn_volume_input *mesh, const sn_sketch *sketch,
     vec3 forward = v3_unit_or(options->forward, straightened(affine_vector(&body->to_shape, sketch->forward), 0.999f));
     armature->forward = v3_unit_or(v3_reject(forward, armature->up), v3_perpendicular(armature->up));
     quat turn = sn_affine_to_transform(&body->to_shape).rotation;
-    for (sn_joint *joint = armature->joints; joint < armature->joints + armature->joint_count; joint++) {
+    for (sn_joint *joint = armature->joints; joint != SN_PAST(armature->joints, armature->joint_count); joint++) {
         /* A shape as degenerate as one sliver can leave a measure at zero over zero. */
         if (!(v3_length(joint->position) < 10) || !(joint->confidence >= 0) ||
             !isfinite(quat_dot(joint->rotation, joint->rotation)))

@@ -46,7 +46,7 @@ static bool same_cuts(const sn_cut *a, const sn_cut *b, size_t count) {
 
 /* Most tracks ask for the same times, which spares the sort. `first_new` is where the latest request starts. */
 static void absorb(sn_cut_list *list, size_t first_new) {
-    if (list->count == 2 * first_new && same_cuts(list->cuts, list->cuts + first_new, first_new))
+    if (first_new > 0 && list->count == 2 * first_new && same_cuts(list->cuts, list->cuts + first_new, first_new))
         list->count = first_new;
 }
 

@@ -83,8 +83,8 @@ static sinew_status check_faces(const unpacked_mesh *made, sinew_report *report)
     for (int i = 0; i < part->index_count; i++)
         if (part->indices[i] >= (uint32_t)made->vertices.vertex_count)
             return SN_FAIL(report, SINEW_ERROR_INPUT, "index %d: its vertex does not exist", i);
-    for (const sinew_morph_target *t = made->vertices.targets; t < made->vertices.targets + made->vertices.target_count;
-         t++)
+    for (const sinew_morph_target *t = made->vertices.targets;
+         t != SN_PAST(made->vertices.targets, made->vertices.target_count); t++)
         for (int i = 0; i < t->count; i++)
             if (t->vertices[i] >= (uint32_t)made->vertices.vertex_count)
                 return SN_FAIL(report, SINEW_ERROR_INPUT, "a morph target moves a vertex that does not exist");

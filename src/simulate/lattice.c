@@ -88,7 +88,8 @@ static bool list_bones(builder *b) {
     tissue->bones = SN_NEW(&tissue->pool, sn_tissue_bone, model->node_count);
     if (b->pool->failed || !tissue->bones)
         return false;
-    for (const sn_part *part = body->surface.parts; part < body->surface.parts + body->surface.part_count; part++)
+    for (const sn_part *part = body->surface.parts; part != SN_PAST(body->surface.parts, body->surface.part_count);
+         part++)
         for (int v = 0; v < part->vertex_count; v++)
             for (int slot = 0, node; slot < fleshed_slots(body, part); slot++)
                 if (sn_fleshed_weight(body, part, v, slot, &node) > 0)

@@ -69,12 +69,12 @@ static sinew_status read_set(const sinew_model *model, int spare, sn_pool *pool,
 static json_t *write_set(const spring_set *set) {
     json_t *springs = json_array(), *colliders = json_array();
     int failed = 0;
-    for (const sinew_spring *s = set->springs; s < set->springs + set->spring_count; s++)
+    for (const sinew_spring *s = set->springs; s != SN_PAST(set->springs, set->spring_count); s++)
         failed |= json_array_append_new(springs, json_pack("{sis[fff]sfsfsfsfsf}", "node", s->joint, "tail", s->tail.x,
                                                            s->tail.y, s->tail.z, "frequency", s->frequency, "damping",
                                                            s->damping, "sag", s->sag, "radius", s->radius, "maxAngle",
                                                            s->max_angle));
-    for (const sinew_collider *c = set->colliders; c < set->colliders + set->collider_count; c++)
+    for (const sinew_collider *c = set->colliders; c != SN_PAST(set->colliders, set->collider_count); c++)
         failed |= json_array_append_new(colliders, json_pack("{sis[fff]s[fff]sf}", "node", c->joint, "start",
                                                              c->start.x, c->start.y, c->start.z, "end", c->end.x,
                                                              c->end.y, c->end.z, "radius", c->radius));
@@ -119,7 +119,8 @@ typedef struct flesh {
 } flesh;
 
 static void add_flesh(const sn_fleshed *body, flesh *fleshes, bool radii) {
-    for (const sn_part *part = body->surface.parts; part < body->surface.parts + body->surface.part_count; part++)
+    for (const sn_part *part = body->surface.parts; part != SN_PAST(body->surface.parts, body->surface.part_count);
+         part++)
         for (int v = 0; v < part->vertex_count; v++)
             for (int slot = 0, node; slot < fleshed_slots(body, part); slot++) {
                 float weight = squaref(sn_fleshed_weight(body, part, v, slot, &node));
@@ -165,7 +166,7 @@ static void fit_colliders(const sn_fleshed *body, const flesh *fleshes, const bo
         bool has_one = false;
         for (int i = 0; i < set->collider_count; i++)
             has_one |= set->colliders[i].joint == node;
-        for (const sinew_spring *s = set->springs; s < set->springs + set->spring_count; s++) {
+        for (const sinew_spring *s = set->springs; s != SN_PAST(set->springs, set->spring_count); s++) {
             const affine *own = &body->bind.worlds[s->joint];
             vec3 p = affine_point(&f->from_world, affine_point(own, s->tail));
             float clearance = s->radius * cbrtf(fabsf(affine_determinant(own))) / scale;

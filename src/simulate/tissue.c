@@ -20,7 +20,7 @@ static bool in_range(const sinew_tissue_options *options, int node_count) {
 #define RANGES "cells (100 to 200000), frequency (0.5 to 30), damping (0 to 10) or a stiffness (0 to 10000)"
 
 static bool has_weighted_triangles(const sinew_model *model) {
-    for (const sn_node *node = model->nodes; node < model->nodes + model->node_count; node++)
+    for (const sn_node *node = model->nodes; node != SN_PAST(model->nodes, model->node_count); node++)
         for (int p = 0; node->mesh >= 0 && node->skin >= 0 && p < model->meshes[node->mesh].primitive_count; p++) {
             const sn_primitive *primitive = &model->meshes[node->mesh].primitives[p];
             if (primitive->topology == SINEW_TRIANGLES && primitive->index_count > 0 && primitive->influence_count > 0)

@@ -65,7 +65,7 @@ static sinew_status split_shared_meshes(sinew_model *model, sn_surface *surface,
     int *first_skins = SN_NEW(pool, int, model->mesh_count);
     if (!first_skins)
         return SN_NO_MEMORY(report);
-    for (sn_part *part = surface->parts; part < surface->parts + surface->part_count; part++) {
+    for (sn_part *part = surface->parts; part != SN_PAST(surface->parts, surface->part_count); part++) {
         sn_node *node = &model->nodes[part->node];
         int *first = &first_skins[part->mesh];
         *first = *first ? *first : node->skin + 1;

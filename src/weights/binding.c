@@ -18,7 +18,7 @@ static bool gather_parts(sn_binding *b, const sn_surface *surface, sn_pool *scra
         return false;
     for (int pass = 0; pass < 2; pass++) {
         raw->vertex_count = raw->triangle_count = b->part_count = 0;
-        for (const sn_part *from = surface->parts; from < surface->parts + surface->part_count; from++) {
+        for (const sn_part *from = surface->parts; from != SN_PAST(surface->parts, surface->part_count); from++) {
             if (!b->skins[b->model->nodes[from->node].skin])
                 continue;
             sn_part *to = &b->parts[b->part_count++];

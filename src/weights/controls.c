@@ -124,7 +124,7 @@ void sn_find_controls(sn_binding *b) {
     for (int v = 0; v < b->proxy.mesh.vertex_count; v += 1 + b->proxy.mesh.vertex_count / 256, sampled++) {
         vec3 point = b->proxy.mesh.positions[v];
         float nearest[2] = {INFINITY, INFINITY};
-        for (const sn_bone *bone = b->bones; bone < b->bones + b->bone_count; bone++)
+        for (const sn_bone *bone = b->bones; bone != SN_PAST(b->bones, b->bone_count); bone++)
             nearest[bone->control] = minf(nearest[bone->control], v3_distance(point, bone_nearest(bone, point)));
         stranded += nearest[false] > 3 * nearest[true] + 0.05f;
     }

@@ -18,7 +18,7 @@ static vec3 handle_point(const sn_bone *bone, bool point_handles, int sample) {
 static sinew_status use_tetrahedra(sn_binding *b, sn_domain *domain) {
     uint32_t *all = NULL;
     int total = 0, bare = 0;
-    for (const sn_part *part = b->parts; part < b->parts + b->part_count; part++) {
+    for (const sn_part *part = b->parts; part != SN_PAST(b->parts, b->part_count); part++) {
         uint32_t *corners;
         int count;
         SN_TRY(sn_primitive_get_tetrahedra(&b->model->meshes[part->mesh].primitives[part->primitive], b->pool, &corners,

@@ -20,7 +20,7 @@ static sinew_status check_pin(const sinew_model *model, const sinew_bind_pin *pi
     if (pin->joint != -1)
         SN_TRY(sn_check_joint(model, pin->joint, "pinned", report));
     bool any = false;
-    for (const sn_node *node = model->nodes; node < model->nodes + model->node_count; node++)
+    for (const sn_node *node = model->nodes; node != SN_PAST(model->nodes, model->node_count); node++)
         for (int p = 0; node->mesh >= 0 && node->skin >= 0 && p < model->meshes[node->mesh].primitive_count; p++) {
             if (!pin_covers(pin, model, node->mesh, p))
                 continue;
@@ -50,7 +50,7 @@ sinew_status sn_pins_check(const sinew_model *model, const sinew_bind_options *o
 }
 
 static void choose_vertices(const sn_binding *b, const sinew_bind_pin *pin, bool *chosen) {
-    for (const sn_part *part = b->parts; part < b->parts + b->part_count; part++) {
+    for (const sn_part *part = b->parts; part != SN_PAST(b->parts, b->part_count); part++) {
         if (!pin_covers(pin, b->model, part->mesh, part->primitive))
             continue;
         /* A material is where it shows: a primitive may hold vertices that only others draw. */

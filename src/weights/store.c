@@ -68,7 +68,7 @@ static bool assign_tables(storing *s) {
     if (b->pool->failed)
         return false;
     memset(s->vertex_tables, -1, (size_t)b->mesh.vertex_count * sizeof *s->vertex_tables);
-    for (const sn_part *part = b->parts; part < b->parts + b->part_count; part++) {
+    for (const sn_part *part = b->parts; part != SN_PAST(b->parts, b->part_count); part++) {
         int skin = model->nodes[part->node].skin;
         if (!s->tables[skin]) {
             memset(allowed, 0, (size_t)b->bone_count);

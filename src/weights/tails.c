@@ -44,7 +44,7 @@ static vec3 bone_axis(const sn_binding *b, const sn_bone *bone, int axis) {
 static int vote_axis(const sn_binding *b, const family *tree) {
     int votes[3] = {0}, voters = 0, best = 0;
     bool turned = false;
-    for (const sn_bone *bone = b->bones; bone < b->bones + b->bone_count; bone++) {
+    for (const sn_bone *bone = b->bones; bone != SN_PAST(b->bones, b->bone_count); bone++) {
         spokes own = spokes_of(b, tree, bone);
         voters += own.count == 1;
         for (int axis = 0; axis < 3; axis++) {
@@ -158,7 +158,7 @@ static float depth_ahead(const sn_binding *b, vec3 from, vec3 direction) {
 /* How far it is to the next joint that lies in the way, as a foot that hangs from the root does for a shin. */
 static float room_ahead(const sn_binding *b, const sn_bone *bone, vec3 direction, float slope, bool detached) {
     float room = INFINITY;
-    for (const sn_bone *other = b->bones; other < b->bones + b->bone_count; other++) {
+    for (const sn_bone *other = b->bones; other != SN_PAST(b->bones, b->bone_count); other++) {
         vec3 way = v3_sub(other->head, bone->head);
         float along = v3_dot(way, direction);
         if (!other->control && (!detached || sn_bone_before(b, (int)(other - b->bones)) < 0) && along > 0.01f &&
@@ -175,7 +175,7 @@ static float free_length(const sn_binding *b, const sn_bone *bone, vec3 directio
     for (int step = 1; wanted > start && step <= STEPS; step++) {
         float beyond = (wanted - start) * (float)step / STEPS;
         vec3 point = v3_madd(bone->head, direction, start + beyond);
-        for (const sn_bone *other = b->bones; other < b->bones + b->bone_count; other++)
+        for (const sn_bone *other = b->bones; other != SN_PAST(b->bones, b->bone_count); other++)
             if (!other->control &&
                 v3_distance(point, other->leaf ? other->head : bone_nearest(other, point)) < beyond &&
                 !sn_node_is_under(b->model, other->node, bone->node))

@@ -121,7 +121,7 @@ sinew_status sn_flatten(const sinew_model *model, const sn_destination *to, int 
     flat->normals = has & holds & SN_HOLDS_NORMALS ? SN_NEW(pool, vec3, count) : NULL;
     flat->uvs = has & holds & SN_HOLDS_UVS ? sn_pool_new(pool, count, sizeof *flat->uvs) : NULL;
     flat->colors = has & holds & SN_HOLDS_COLORS ? sn_pool_new(pool, count, sizeof *flat->colors) : NULL;
-    for (const sn_part *part = surface->parts; part < surface->parts + surface->part_count; part++) {
+    for (const sn_part *part = surface->parts; part != SN_PAST(surface->parts, surface->part_count); part++) {
         const sn_primitive *p = sn_part_primitive(model, part);
         if (flat->normals && p->normals &&
             !place_normals(model, &frame, part, pool, flat->normals + part->first_vertex))

@@ -164,7 +164,8 @@ static bool copy_primitive(sinew_model *model, const sn_primitive *from) {
     to->positions = SN_COPY(&model->pool, from->positions, from->vertex_count);
     to->normals = SN_COPY(&model->pool, from->normals, from->vertex_count);
     to->tangents = SN_COPY(&model->pool, from->tangents, from->vertex_count);
-    for (const sn_attribute *given = from->attributes; given < from->attributes + from->attribute_count; given++) {
+    for (const sn_attribute *given = from->attributes; given != SN_PAST(from->attributes, from->attribute_count);
+         given++) {
         sn_attribute *copy = sn_primitive_new_attribute(model, to, given->name, given->width);
         if (!copy)
             return false;
@@ -256,7 +257,8 @@ static sinew_status add_stand_ins(builder *b) {
 static sinew_status add_all(builder *b) {
     for (int i = 0; i < b->robot->link_count; i++)
         b->unseen[i] = b->robot->visual_count == 0;
-    for (const sn_visual *visual = b->robot->visuals; visual < b->robot->visuals + b->robot->visual_count; visual++)
+    for (const sn_visual *visual = b->robot->visuals; visual != SN_PAST(b->robot->visuals, b->robot->visual_count);
+         visual++)
         SN_TRY(visual->shape == SN_SHAPE_MESH ? add_mesh(b, visual) : add_shape(b, visual));
     if (b->missing_count > 0)
         sn_warn(b->report, "%s: rods stand in for the meshes that were not read: %d", b->source->path,

@@ -72,7 +72,7 @@ static void choose_steps(search *s) {
         s->joints[parent].moment += child->moment + child->length * child->mass;
         s->joints[parent].inertia += child->inertia + child->length * (2 * child->moment + child->length * child->mass);
     }
-    for (sn_signal *signal = s->signals.items; signal < s->signals.items + s->signals.count; signal++) {
+    for (sn_signal *signal = s->signals.items; signal != SN_PAST(s->signals.items, s->signals.count); signal++) {
         double step;
         if (signal->property == SINEW_MORPH_WEIGHTS) {
             step = 2 * s->morph_budget / maxf(s->reach->morphs[signal->joint], 1e-12f);

@@ -64,8 +64,8 @@ static bool make_tracks(encoder *e, const sn_signals *signals) {
     e->tracks = SN_RAW(&e->scratch, track, signals->count);
     e->group_starts = SN_RAW(&e->scratch, const track *, signals->count);
     e->widths = sn_pool_raw(&e->scratch, 3 * (size_t)e->segments, sizeof *e->widths);
-    for (const sn_signal *signal = signals->items; !e->scratch.failed && signal < signals->items + signals->count;
-         signal++) {
+    for (const sn_signal *signal = signals->items;
+         !e->scratch.failed && signal != SN_PAST(signals->items, signals->count); signal++) {
         if (!moves(signal))
             continue;
         track *t = &e->tracks[e->track_count++];
@@ -173,7 +173,7 @@ static bool put_segments(encoder *e, sn_pool *pool) {
 static bool put_still(const sn_signals *signals, sn_coded_clip *coded, sn_pool *pool) {
     /* Count, then fill. */
     for (int pass = 0, count = 0; pass < 2 && !pool->failed; pass++, count = 0) {
-        for (const sn_signal *signal = signals->items; signal < signals->items + signals->count; signal++) {
+        for (const sn_signal *signal = signals->items; signal != SN_PAST(signals->items, signals->count); signal++) {
             bool needed = !moves(signal) && signal->off_rest > signal->step / 4;
             for (int c = 0; needed && c < (signal->property == SINEW_ROTATION ? 4 : 1); c++, count++)
                 if (pass == 1)

@@ -192,10 +192,10 @@ static void read_vrm(finder *f, const sinew_model *model) {
 static int weigh_rigid_parts(sn_armature *a, const sinew_model *model, const sn_surface *scene, vec3 *moments,
                              bool *deforms) {
     int rigid = 0, added = 0;
-    for (const sn_part *part = scene->parts; part < scene->parts + scene->part_count; part++)
+    for (const sn_part *part = scene->parts; part != SN_PAST(scene->parts, scene->part_count); part++)
         rigid += model->nodes[part->node].skin < 0 ? part->vertex_count : 0;
     for (const sn_part *part = scene->parts;
-         rigid > scene->vertex_count * 0.7 && part < scene->parts + scene->part_count; part++) {
+         rigid > scene->vertex_count * 0.7 && part != SN_PAST(scene->parts, scene->part_count); part++) {
         int joint = model->nodes[part->node].parent;
         if (joint < 0 || model->nodes[part->node].skin >= 0 || part->vertex_count == 0)
             continue;
@@ -218,7 +218,7 @@ static sinew_status weigh_bones(finder *f, const sinew_model *model, const sn_fr
     if (!moments || !deforms)
         return SN_NO_MEMORY(report);
     int deforming = weigh_rigid_parts(a, model, &scene, moments, deforms);
-    for (const sn_part *part = surface.parts; part < surface.parts + surface.part_count; part++) {
+    for (const sn_part *part = surface.parts; part != SN_PAST(surface.parts, surface.part_count); part++) {
         const sn_primitive *primitive = &model->meshes[part->mesh].primitives[part->primitive];
         const sn_skin *skin = &model->skins[model->nodes[part->node].skin];
         for (size_t k = 0; k < (size_t)part->vertex_count * (size_t)primitive->influence_count; k++) {

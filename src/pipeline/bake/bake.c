@@ -170,7 +170,7 @@ static sinew_status fit_morphs(baker *b, sinew_report *report) {
     bool *offset_nodes = SN_NEW(&b->pool, bool, b->draft->node_count);
     if (b->pool.failed)
         return SN_NO_MEMORY(report);
-    for (const sn_part *part = surface->parts; part < surface->parts + surface->part_count; part++)
+    for (const sn_part *part = surface->parts; part != SN_PAST(surface->parts, surface->part_count); part++)
         for (int f = 0; f < b->frame_count && !offset_nodes[part->node]; f++)
             offset_nodes[part->node] = sn_node_is_offset(surface, part->node, b->frames[f]);
 

@@ -27,7 +27,7 @@ sinew_status sn_pack_skeleton(sn_packer *packer, sinew_report *report) {
 static void write_tracks(sn_writer *out, const sinew_clip_desc *desc) {
     sn_write_u32(out, SN_CLIP_KEYED);
     sn_write_i32(out, desc->track_count);
-    for (const sinew_track *track = desc->tracks; track < desc->tracks + desc->track_count; track++) {
+    for (const sinew_track *track = desc->tracks; track != SN_PAST(desc->tracks, desc->track_count); track++) {
         const int32_t fields[] = {(int32_t)track->property, track->index, track->morph_count,
                                   (int32_t)track->interpolation, track->key_count};
         bool same_times = track > desc->tracks && track[-1].key_count == track->key_count &&
@@ -146,9 +146,9 @@ static sinew_status write_clips(sn_packer *packer, batch *b, packed_clip *clips,
 }
 
 static int count_animated(const sinew_model *model, const packed_clip *clips, int clip_count, bool *animated) {
-    for (const sn_skin *skin = model->skins; skin < model->skins + model->skin_count; skin++)
-        for (int j = 0; j < skin->joint_count; j++)
-            animated[skin->joints[j]] = true;
+    for (int s = 0; s < model->skin_count; s++)
+        for (int j = 0; j < model->skins[s].joint_count; j++)
+            animated[model->skins[s].joints[j]] = true;
     for (const packed_clip *packed = clips; packed < clips + clip_count; packed++)
         for (int t = 0; t < packed->desc.track_count; t++)
             if (packed->desc.tracks[t].property != SINEW_MORPH_WEIGHTS)

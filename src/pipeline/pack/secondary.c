@@ -51,7 +51,8 @@ sinew_status sn_pack_correctives(sn_packer *packer, sinew_report *report) {
     sn_writer *out = &packer->out;
     size_t begun = sn_section_begin(out, "CORR", 1);
     sn_write_i32(out, correctives->driver_count);
-    for (const sn_driver *d = correctives->drivers; d < correctives->drivers + correctives->driver_count; d++) {
+    for (const sn_driver *d = correctives->drivers; d != SN_PAST(correctives->drivers, correctives->driver_count);
+         d++) {
         sn_write_f32(out, d->width);
         write_records(out, d->joints, d->joint_count, 4);
         write_records(out, d->morphs, d->sample_count, 4);

@@ -44,7 +44,7 @@ static bool is_sound(const sinew_tissue *t, int joint_count) {
         good &= all_below(t->cells[i].corners, 8, t->node_count);
     for (int i = 0; i < t->vertex_count; i++)
         good &= all_below(t->vertices[i].nodes, 4, t->node_count) && sn_floats_are_finite(t->vertices[i].weights, 4);
-    for (const sn_tissue_part *part = t->parts; part < t->parts + t->part_count; part++)
+    for (const sn_tissue_part *part = t->parts; part != SN_PAST(t->parts, t->part_count); part++)
         good &= part->first_vertex >= 0 && part->vertex_count >= 0 &&
                 part->vertex_count <= t->vertex_count - part->first_vertex;
     return good;
@@ -75,7 +75,7 @@ sinew_status sn_unpack_correctives(sn_section *section, void **object, sinew_rep
         sn_correctives_new(section->allocator, skeleton->joint_count, skeleton->morph_count, sn_read_count(in, 36));
     if (!c)
         return SN_NO_MEMORY(report);
-    for (sn_driver *driver = c->drivers; driver < c->drivers + c->driver_count; driver++) {
+    for (sn_driver *driver = c->drivers; driver != SN_PAST(c->drivers, c->driver_count); driver++) {
         sn_reader kept = {in->at, in->end, &c->pool, false};
         driver->width = sn_read_f32(&kept);
         driver->joints = read_records(&kept, &driver->joint_count, 4);

@@ -58,7 +58,8 @@ static bool copy_joints(sinew_model *model, const sinew_model *source, const sn_
 
 static bool copy_clip(sinew_model *model, const sn_animation *original, const int *copies) {
     sn_animation *clip = NULL;
-    for (const sn_channel *from = original->channels; from < original->channels + original->channel_count; from++) {
+    for (const sn_channel *from = original->channels; from != SN_PAST(original->channels, original->channel_count);
+         from++) {
         if (from->property > SINEW_SCALE || copies[from->node] < 0)
             continue;
         if (!clip && !(clip = sn_model_new_clip(model, original->name)))

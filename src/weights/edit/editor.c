@@ -96,7 +96,7 @@ sinew_status sinew_weight_editor_load(sinew_weight_editor *editor, const sinew_m
 
 bool sinew_weight_editor_get(const sinew_weight_editor *editor, int mesh, int index, sinew_model_primitive *primitive) {
     const sn_skinned *s = &editor->skinned;
-    for (const sn_part *part = s->surface.parts; part < s->surface.parts + s->surface.part_count; part++) {
+    for (const sn_part *part = s->surface.parts; part != SN_PAST(s->surface.parts, s->surface.part_count); part++) {
         if (part->mesh != mesh || part->primitive != index)
             continue;
         sinew_model_primitive view = SINEW_MODEL_PRIMITIVE_INIT;

@@ -55,7 +55,7 @@ sinew_status sn_skinned_make(const sinew_model *model, sn_pool *pool, sn_skinned
         return SN_NO_MEMORY(report);
     for (int i = 0; i < model->node_count; i++)
         s->parents[i] = model->nodes[i].parent;
-    for (const sn_part *part = s->surface.parts; part < s->surface.parts + s->surface.part_count; part++)
+    for (const sn_part *part = s->surface.parts; part != SN_PAST(s->surface.parts, s->surface.part_count); part++)
         for (int v = 0; v < part->vertex_count; v++)
             s->vertex_skins[part->first_vertex + v] = model->nodes[part->node].skin;
     sn_skinned_read(s, model);

@@ -1,0 +1,90 @@
+/* Loads a pack and plays all that it holds. */
+#include <string.h>
+
+#include "base/vec.h"
+#include "runtime/bytes.h"
+#include "targets.h"
+
+enum { PACK_CRC_AT = 16, PACK_BODY_AT = 20 };
+static const float FRAME_SECONDS = 1.0f / 60;
+
+static void deform_part(const input *in, const sinew_pack_part *part, const sinew_matrix *worlds, const float *morphs) {
+    sinew_deform_desc desc = SINEW_DEFORM_DESC_INIT;
+    desc.joint_count = sinew_skin_joint_count(part->skin);
+    sinew_matrix *palette = SN_NEW(in->pool, sinew_matrix, desc.joint_count);
+    desc.palette = palette;
+    desc.morph_weights = morphs ? morphs + part->first_morph : NULL;
+    desc.positions.data = SN_NEW(in->pool, vec3, sinew_mesh_vertex_count(part->mesh));
+    if (!palette || !desc.positions.data)
+        return;
+    sinew_skin_palette(part->skin, worlds, palette);
+    sinew_mesh_deform(part->mesh, &desc, in->report);
+    for (int i = 0; i < part->index_count; i++)
+        insist(in, part->indices[i] < (uint32_t)sinew_mesh_vertex_count(part->mesh), "an index is out of range");
+}
+
+static void play_secondary(const input *in, const sinew_pack *pack, sinew_pose *pose, const sinew_matrix *worlds) {
+    sinew_spring_state *springs = NULL;
+    if (sinew_pack_springs(pack) &&
+        sinew_spring_state_create(sinew_pack_springs(pack), &springs, in->report) == SINEW_OK)
+        for (int frame = 0; frame < 2; frame++)
+            sinew_spring_state_step(springs, pose, NULL, FRAME_SECONDS);
+    sinew_spring_state_destroy(springs);
+    sinew_correctives_apply(sinew_pack_correctives(pack), pose);
+
+    sinew_tissue_state *tissue;
+    if (!sinew_pack_tissue(pack) || sinew_tissue_state_create(sinew_pack_tissue(pack), &tissue, in->report) != SINEW_OK)
+        return;
+    for (int frame = 0; frame < 2; frame++)
+        sinew_tissue_state_step(tissue, worlds, NULL, FRAME_SECONDS);
+    sinew_pack_part part = SINEW_PACK_PART_INIT;
+    for (int i = 0; sinew_pack_get_part(pack, i, &part); i++) {
+        int count = sinew_mesh_vertex_count(part.mesh);
+        sinew_out_array positions = {SN_NEW(in->pool, vec3, count), 0};
+        if (positions.data)
+            sinew_tissue_state_displace(tissue, part.joint, 0, 0, count, positions);
+    }
+    sinew_tissue_state_destroy(tissue);
+}
+
+static void move_mechanism(const input *in, const sinew_mechanism *mechanism, sinew_pose *pose) {
+    double *values = SN_NEW(in->pool, double, sinew_mechanism_value_count(mechanism));
+    sinew_ik *ik;
+    if (!values || sinew_ik_create(mechanism, 1, &ik, in->report) != SINEW_OK)
+        return;
+    sinew_ik_target target = SINEW_IK_TARGET_INIT;
+    target.link = sinew_mechanism_link_count(mechanism) - 1;
+    sinew_ik_options options = SINEW_IK_OPTIONS_INIT;
+    options.max_iterations = 10;
+    sinew_mechanism_middle(mechanism, values);
+    sinew_ik_solve(ik, &target, 1, &options, values, NULL, in->report);
+    sinew_mechanism_write_pose(mechanism, values, pose);
+    sinew_ik_destroy(ik);
+}
+
+/* With its checksum made right, or no change would reach the parser. */
+void fuzz_pack(const input *in) {
+    if (in->size >= PACK_BODY_AT)
+        memcpy(in->bytes + PACK_CRC_AT, &(uint32_t){sn_crc32(in->bytes + PACK_BODY_AT, in->size - PACK_BODY_AT)}, 4);
+    sinew_pack *pack;
+    sinew_pose *pose = NULL;
+    if (sinew_pack_load(in->bytes, in->size, &in->pool->allocator, &pack, in->report) != SINEW_OK)
+        return;
+    const sinew_skeleton *skeleton = sinew_pack_skeleton(pack);
+    sinew_matrix *worlds = SN_NEW(in->pool, sinew_matrix, sinew_skeleton_joint_count(skeleton));
+    if (worlds && sinew_pose_create(skeleton, &pose, in->report) == SINEW_OK) {
+        for (int c = 0; c < sinew_pack_clip_count(pack); c++)
+            for (int step = 0; step <= 3; step++)
+                sinew_clip_sample(sinew_pack_clip(pack, c),
+                                  sinew_clip_duration(sinew_pack_clip(pack, c)) * (float)step / 3, pose);
+        sinew_pose_to_matrices(pose, worlds);
+        sinew_pack_part part = SINEW_PACK_PART_INIT;
+        for (int i = 0; sinew_pack_get_part(pack, i, &part); i++)
+            deform_part(in, &part, worlds, sinew_pose_morphs(pose));
+        play_secondary(in, pack, pose, worlds);
+        if (sinew_pack_mechanism(pack))
+            move_mechanism(in, sinew_pack_mechanism(pack), pose);
+    }
+    sinew_pose_destroy(pose);
+    sinew_pack_destroy(pack);
+}
