@@ -1,11 +1,9 @@
-# sinew-import takes from the static library only what writes a GLB, so that it starts quickly and within its limits.
 enable_language(CXX)
-find_library(SINEW_LIBRARY_assimp assimp REQUIRED)
 find_library(SINEW_LIBRARY_draco draco REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 add_executable(sinew-import ${sources})
 target_compile_definitions(sinew-import PRIVATE _GNU_SOURCE)
 target_compile_features(sinew-import PRIVATE cxx_std_17)
 target_compile_options(sinew-import PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-target_link_libraries(sinew-import PRIVATE sinew-static assimp draco stb)
+target_link_libraries(sinew-import PRIVATE draco)
 add_dependencies(sinew-cli sinew-import)

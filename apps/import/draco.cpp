@@ -1,4 +1,4 @@
-// Decodes Draco streams with Draco's own library: Assimp's glTF reader would lose all that it has no field for.
+// Decodes Draco streams with Draco's own library.
 #include <cstdio>
 #include <cstring>
 #include <vector>

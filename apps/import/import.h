@@ -1,4 +1,5 @@
-/* sinew-import runs the decoders that may crash on a bad file. src/io/importer.h describes how the library talks to it.
+/* sinew-import runs Draco's decoder, which may crash on a bad file. src/io/importer.h describes how the library talks
+ * to it.
  *
  * The process lives for one file, so an error ends it and its memory is never released piece by piece. */
 #ifndef SINEW_IMPORT_H
@@ -12,12 +13,8 @@ extern "C" {
 
 void import_fail(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
 void import_out_of_memory(void) __attribute__((noreturn));
-void import_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* Zeroed. */
-void *import_allocate(size_t count, size_t item_size) __attribute__((returns_nonnull));
 
-/* Each reads its input from memory and writes to standard output. */
-void import_scene(const char *kind, const char *bytes, size_t size);
+/* Writes the answer to standard output. */
 void import_draco(const char *bytes, size_t size);
 
 #ifdef __cplusplus

@@ -21,20 +21,15 @@
 
 enum { FREE_MEMORY = 768 << 20, MEMORY_A_BYTE = 100, FREE_SECONDS = 6, BYTES_A_SECOND = 1 << 20 };
 
-static void say(const char *label, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
-static void say(const char *label, const char *format, va_list arguments) {
-    char text[1024];
-    vsnprintf(text, sizeof text, format, arguments);
-    for (char *at = text; (at = strpbrk(at, "\r\n"));)
-        *at = ' ';
-    fprintf(stderr, "%s: %s\n", label, text);
-}
-
 void import_fail(const char *format, ...) {
+    char text[1024];
     va_list arguments;
     va_start(arguments, format);
-    say("error", format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    for (char *at = text; (at = strpbrk(at, "\r\n"));)
+        *at = ' ';
+    fprintf(stderr, "error: %s\n", text);
     _exit(1);
 }
 
@@ -42,20 +37,6 @@ void import_out_of_memory(void) {
     fprintf(stderr, "limit: decoding it needs more memory than the limit of %d MiB plus %d times its size\n",
             FREE_MEMORY >> 20, MEMORY_A_BYTE);
     _exit(1);
-}
-
-void import_warn(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    say("warning", format, arguments);
-    va_end(arguments);
-}
-
-void *import_allocate(size_t count, size_t item_size) {
-    void *memory = calloc(count ? count : 1, item_size);
-    if (!memory)
-        import_out_of_memory();
-    return memory;
 }
 
 static void out_of_time(int number) {
@@ -81,9 +62,8 @@ static void confine(size_t size) {
 
 int main(int argc, char **argv) {
     struct stat input;
-    if (argc != 2 || argv[1][0] == '-' || fstat(STDIN_FILENO, &input) != 0 || input.st_size == 0) {
-        fputs("sinew-import is started by Sinew to read FBX, COLLADA and Draco. Use: sinew convert FILE -o OUT.glb\n",
-              stderr);
+    if (argc != 2 || strcmp(argv[1], "draco") != 0 || fstat(STDIN_FILENO, &input) != 0 || input.st_size == 0) {
+        fputs("sinew-import is started by Sinew to read Draco. Use: sinew convert FILE -o OUT.glb\n", stderr);
         return 2;
     }
     size_t size = (size_t)input.st_size;
@@ -91,10 +71,7 @@ int main(int argc, char **argv) {
     if (bytes == MAP_FAILED)
         import_out_of_memory();
     confine(size);
-    if (strcmp(argv[1], "draco") == 0)
-        import_draco(bytes, size);
-    else
-        import_scene(argv[1], bytes, size);
+    import_draco(bytes, size);
     if (fflush(stdout) != 0)
         import_fail("cannot write the result");
     fputs("done\n", stderr);

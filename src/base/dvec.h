@@ -23,6 +23,7 @@ static inline dvec3 d3_load(const double *p) { return d3(p[0], p[1], p[2]); }
 static inline void d3_store(double *p, dvec3 a) { p[0] = a.x, p[1] = a.y, p[2] = a.z; }
 static inline dvec3 d3_add(dvec3 a, dvec3 b) { return d3(a.x + b.x, a.y + b.y, a.z + b.z); }
 static inline dvec3 d3_sub(dvec3 a, dvec3 b) { return d3(a.x - b.x, a.y - b.y, a.z - b.z); }
+static inline dvec3 d3_mul(dvec3 a, dvec3 b) { return d3(a.x * b.x, a.y * b.y, a.z * b.z); }
 static inline dvec3 d3_scale(dvec3 a, double s) { return d3(a.x * s, a.y * s, a.z * s); }
 /* a + b * s */
 static inline dvec3 d3_madd(dvec3 a, dvec3 b, double s) { return d3_add(a, d3_scale(b, s)); }

@@ -101,6 +101,22 @@ char *sn_path_folder(sn_pool *pool, const char *path) {
     return slash ? sn_format(pool, "%.*s", slash == path ? 1 : (int)(slash - path), path) : sn_pool_string(pool, ".");
 }
 
+char *sn_uri_decode(sn_pool *pool, const char *uri) {
+    char *path = sn_pool_string(pool, uri), *out = path;
+    if (!path)
+        return NULL;
+    for (const char *at = uri; *at; at++) {
+        char digits[3] = "";
+        if (*at == '%' && at[1] && at[2])
+            memcpy(digits, at + 1, 2);
+        long code = strspn(digits, "0123456789abcdefABCDEF") == 2 ? strtol(digits, NULL, 16) : 0;
+        *out++ = code ? (char)code : *at;
+        at += code ? 2 : 0;
+    }
+    *out = '\0';
+    return path;
+}
+
 /* Respells `name` as its folder does. Of several spellings the least wins, as a folder's order is arbitrary. */
 static bool match_case(const char *folder, char *name) {
     DIR *entries = opendir(folder);

@@ -32,6 +32,8 @@ const char *sn_path_extension(const char *path);
 char *sn_path_stem(sn_pool *pool, const char *path);
 /* the folder, which is "." for a bare name; */
 char *sn_path_folder(sn_pool *pool, const char *path);
+/* A copy with each escape such as %20 undone. NULL when out of memory. */
+char *sn_uri_decode(sn_pool *pool, const char *uri);
 /* and any text, as printf makes it. */
 char *sn_format(sn_pool *pool, const char *format, ...) SN_PRINTF(2);
 

@@ -4,8 +4,9 @@
 
 #include "base/sized.h"
 #include "io/bvh.h"
+#include "io/collada/collada.h"
+#include "io/fbx/fbx.h"
 #include "io/gltf/gltf.h"
-#include "io/importer.h"
 #include "io/mesh/formats.h"
 #include "io/robot/robot.h"
 #include "io/solid/solid.h"

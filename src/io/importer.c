@@ -12,10 +12,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "io/gltf/gltf.h"
-#include "io/image.h"
-#include "io/text.h"
-
 static const char program_name[] = "sinew-import";
 
 /* The program limits its own CPU time. This catches one that sleeps, and allows for a busy machine. */
@@ -115,8 +111,6 @@ static sinew_status read_log(const child *c, int ending, const sn_source *source
     for (char *line, *rest = log; (line = strsep(&rest, "\n")); last = *line ? line : last) {
         if (strcmp(line, "done") == 0)
             return SINEW_OK;
-        if (strncmp(line, "warning: ", 9) == 0)
-            sn_warn(report, "%s: %s", source->path, line + 9);
         if (strncmp(line, "error: ", 7) == 0 || strncmp(line, "limit: ", 7) == 0)
             return SN_FAIL(report, *line == 'e' ? SINEW_ERROR_INPUT : SINEW_ERROR_LIMIT, "%s", line + 7);
     }
@@ -146,48 +140,4 @@ sinew_status sn_run_importer(const sn_source *source, const char *kind, const vo
         if (files[i] >= 0)
             close(files[i]);
     return status;
-}
-
-static sinew_status load_named_images(const sn_source *source, sinew_model *model, sinew_report *report) {
-    for (int i = 0; i < model->image_count; i++) {
-        sn_image *image = &model->images[i];
-        if (!image->name || strncmp(image->name, "file:", 5) != 0)
-            continue;
-        const char *reference = image->name + 5;
-        image->bytes = NULL;
-        image->byte_count = 0;
-        SN_TRY(sn_image_load(source, reference, model, image, report));
-        if (!(image->name = sn_path_stem(&model->pool, reference)))
-            return SN_NO_MEMORY(report);
-    }
-    return SINEW_OK;
-}
-
-static sinew_status import_as(const char *kind, const sn_source *source, const void *input, size_t size,
-                              sinew_model *model, sinew_report *report) {
-    sn_bytes answer;
-    SN_TRY(sn_run_importer(source, kind, input, size, &answer, report));
-    sn_source converted = *source;
-    converted.bytes = answer.data;
-    converted.size = answer.size;
-    SN_TRY(sn_gltf_read(&converted, model, report));
-    return load_named_images(source, model, report);
-}
-
-static sinew_status import_text(const char *kind, const sn_source *source, sinew_model *model, sinew_report *report) {
-    sn_text text;
-    SN_TRY(sn_text_open(&text, source->bytes, source->size, source->scratch, report));
-    if (!sn_skip_spaces(&text.rest))
-        return SN_FAIL(report, SINEW_ERROR_INPUT, "the file is blank");
-    return import_as(kind, source, text.rest.at, sn_span_size(text.rest), model, report);
-}
-
-sinew_status sn_fbx_read(const sn_source *source, sinew_model *model, sinew_report *report) {
-    if (strncmp((const char *)source->bytes, "Kaydara FBX Binary", 18) != 0)
-        return import_text("fbx", source, model, report);
-    return import_as("fbx", source, source->bytes, source->size, model, report);
-}
-
-sinew_status sn_collada_read(const sn_source *source, sinew_model *model, sinew_report *report) {
-    return import_text(source->flags & SN_READ_AS_PART ? "dae-as-is" : "dae", source, model, report);
 }

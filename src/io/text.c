@@ -40,9 +40,12 @@ sinew_status sn_text_open(sn_text *text, const void *bytes, size_t size, sn_pool
         return SN_NO_MEMORY(report);
     if (sn_span_size(all) >= 3 && memcmp(all.at, "\xef\xbb\xbf", 3) == 0)
         all.at += 3;
-    /* Some writers end a file with a NUL, or with DOS's end-of-file mark. */
-    if (all.end > all.at && (all.end[-1] == '\0' || all.end[-1] == 0x1a))
-        all.end--;
+    /* Some writers end a file with a NUL, which ZBrush follows with a line's end, or with DOS's end-of-file mark. */
+    const char *last = all.end;
+    while (last > all.at && (last[-1] == '\n' || last[-1] == '\r'))
+        last--;
+    if (last > all.at && (last[-1] == '\0' || last[-1] == 0x1a))
+        all.end = last - 1;
     const char *feed = memchr(all.at, '\n', sn_span_size(all));
     bool returns_only = (!feed || feed == all.end - 1) && memchr(all.at, '\r', sn_span_size(all));
     *text = (sn_text){all, {all.at, all.at}, 0, returns_only ? '\r' : '\n'};

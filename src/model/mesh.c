@@ -60,3 +60,15 @@ void sn_mesh_transform(sn_mesh *mesh, const affine *map) {
     for (int i = 0; i < mesh->primitive_count; i++)
         transform_primitive(&mesh->primitives[i], mesh->target_count, map, &normal_map);
 }
+
+bool sn_mesh_is_finite(const sn_mesh *mesh) {
+    bool finite = true;
+    for (const sn_primitive *p = mesh->primitives; p != SN_PAST(mesh->primitives, mesh->primitive_count); p++) {
+        for (int v = 0; v < p->vertex_count; v++)
+            finite &= v3_is_finite(p->positions[v]) && (!p->normals || v3_is_finite(p->normals[v]));
+        for (int t = 0; t < mesh->target_count; t++)
+            for (int v = 0; p->targets[t].positions && v < p->vertex_count; v++)
+                finite &= v3_is_finite(p->targets[t].positions[v]);
+    }
+    return finite;
+}

@@ -159,6 +159,8 @@ const sn_attribute *sn_primitive_attribute(const sn_primitive *primitive, const 
 void sn_primitive_turn_over(sn_primitive *primitive);
 /* Moves the vertices, normals, tangents and targets; a mirror also turns the triangles over. */
 void sn_mesh_transform(sn_mesh *mesh, const affine *map);
+/* Of its positions, its normals and its targets' positions. */
+bool sn_mesh_is_finite(const sn_mesh *mesh);
 
 static inline int sn_node_target_count(const sinew_model *model, int node) {
     return model->nodes[node].mesh < 0 ? 0 : model->meshes[model->nodes[node].mesh].target_count;

@@ -15,9 +15,9 @@ use_programs() {
     env -i "$prefix/bin/sinew" generate human --detail 0.5 -o person.obj
     env -i "$prefix/bin/sinew" rig person.obj --motion walk -o person.glb
     env -i "$prefix/bin/sinew" render person.glb -o person.png
-    env -i "$prefix/bin/sinew" convert "$source/tests/install/triangle.dae" -o triangle.glb # Through sinew-import.
-    [[ -s person.png && -s triangle.glb ]]
-    rm person.* triangle.glb
+    env -i "$prefix/bin/sinew" convert "$source/tests/fixtures/io/draco.gltf" -o square.glb # Through sinew-import.
+    [[ -s person.png && -s square.glb ]]
+    rm person.* square.glb
     grep -q '^.SS sinew rig' "$prefix/share/man/man1/sinew.1"
     # shellcheck disable=SC2016
     [[ $(bash -c '. "$0"; COMP_WORDS=(sinew skin --method bi) COMP_CWORD=3; _sinew; echo "${COMPREPLY[*]}"' \

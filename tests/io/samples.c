@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "io/base64.h"
 #include "io/gltf/gltf.h"
 
 static sinew_model *models[8192];

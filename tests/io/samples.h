@@ -3,6 +3,7 @@
 #define SN_TESTS_IO_SAMPLES_H
 
 #include "io/format.h"
+#include "model/frame.h"
 #include "support/test.h"
 
 /* Parses JSON in which ' stands for ". */
@@ -27,6 +28,16 @@ json_t *sample_written(const sinew_model *model);
 /* Loads a file and lets it go. */
 sinew_status sample_try(const char *path);
 sinew_status sample_try_text(const char *name, const char *text);
+/* A fixture of this folder's, after a script of sed's. */
+sinew_status sample_try_edited(const char *name, const char *script);
+sinew_model *sample_load_edited(const char *name, const char *script);
+
+/* The scene at a moment of its first clip, or with none at rest. */
+sn_surface sample_posed(const sinew_model *model, float time);
+/* A node's place in the world at a moment of a clip; -1 for none. */
+affine sample_world(const sinew_model *model, const char *node, int clip, float time);
+/* flag.fbx and flag.dae hold the same scene. */
+void sample_check_flag(const sinew_model *model);
 
 /* Puts a copy of a fixture of this folder's into the scratch folder. */
 const char *sample_copy(const char *name);

@@ -45,9 +45,12 @@ static void list_samples(void) {
         {test_scratch("tet2.msh"), false, false},
         {test_scratch("tet4.msh"), false, false},
         {test_scratch("tet.mesh"), false, false},
-        {sample_copy("flag.fbx"), true, true},
-        {sample_copy("bar.fbx"), true, true},
-        {sample_copy("flag.dae"), true, true},
+        {sample_copy("flag.fbx"), false, true},
+        {sample_copy("bar.fbx"), false, true},
+        {sample_copy("puppet.fbx"), false, true},
+        {sample_copy("old.fbx"), false, false},
+        {sample_copy("flag.dae"), false, true},
+        {sample_copy("zoo.dae"), false, true},
         {sample_copy("draco.gltf"), true, true}};
     memcpy(samples, all, sizeof all);
     sample_count = SN_COUNT(all);
@@ -170,8 +173,7 @@ static sinew_status load_with(const sinew_allocator *allocator, void *path) {
 TEST(each_allocation_of_a_read_may_fail) {
     list_samples();
     for (const sample *s = samples; s < samples + sample_count; s++)
-        if (!s->slow || strstr(s->path, "draco") || strstr(s->path, "flag.fbx") || getenv("SINEW_TEST_LONG"))
-            test_fail_each_allocation(load_with, (void *)s->path);
+        test_fail_each_allocation(load_with, (void *)s->path);
 }
 
 typedef struct saving {
@@ -230,8 +232,12 @@ TEST(each_allocation_of_json_in_a_write_may_fail) {
 /* Jansson tells of some failed allocations as bad syntax. */
 TEST(each_allocation_of_json_in_a_read_may_fail) {
     list_samples();
-    const char *const paths[] = {samples[0].path, test_scratch("draco.gltf"), test_scratch("tent.obj"),
-                                 test_scratch("crane.urdf")};
+    const char *const paths[] = {samples[0].path,
+                                 test_scratch("draco.gltf"),
+                                 test_scratch("tent.obj"),
+                                 test_scratch("crane.urdf"),
+                                 test_scratch("puppet.fbx"),
+                                 test_scratch("zoo.dae")};
     json_set_alloc_funcs(allocate_json, free);
     for (int i = 0; i < SN_COUNT(paths); i++) {
         sinew_status status;

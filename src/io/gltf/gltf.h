@@ -48,8 +48,4 @@ bool sn_gltf_is_texture_info(const char *key, const json_t *value);
  * and a sum of one, unless it is zero. True if that changed more than rounding explains. */
 bool sn_gltf_tidy_weights(uint16_t *joints, float *weights, int slots);
 
-/* Base64. Decoding gives the byte count, or -1 for a stray character; `bytes` has room for 3/4 of the text. */
-ptrdiff_t sn_base64_decode(const char *text, uint8_t *bytes);
-void sn_base64_encode(const uint8_t *bytes, size_t size, char *text);
-
 #endif

@@ -106,7 +106,7 @@ static sinew_status read_document(gltf_reader *r) {
 
 sinew_status sn_gltf_read(const sn_source *source, sinew_model *model, sinew_report *report) {
     gltf_reader r = {.source = source, .model = model, .report = report, .seen_files = json_object()};
-    r.allowance = SN_FREE_EXPANSION + SN_MOST_EXPANSION * source->size;
+    r.allowance = sn_allowance_of(source);
     sinew_status status = read_document(&r);
     json_decref(r.seen_files);
     return status;

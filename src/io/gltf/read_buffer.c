@@ -1,7 +1,7 @@
 /* Buffers and buffer views, each loaded when it is first used, and EXT_meshopt_compression. */
 #include <meshoptimizer.h>
-#include <stdlib.h>
 
+#include "io/base64.h"
 #include "io/gltf/reader.h"
 
 sinew_status sn_gltf_data_uri(gltf_reader *r, const char *uri, gltf_view *bytes) {
@@ -16,22 +16,6 @@ sinew_status sn_gltf_data_uri(gltf_reader *r, const char *uri, gltf_view *bytes)
     return size < 0 ? GLTF_BAD(r, "the data URI has a character that is not base64") : SINEW_OK;
 }
 
-const char *sn_gltf_uri_path(gltf_reader *r, const char *uri) {
-    char *path = sn_pool_string(r->source->scratch, uri), *out = path;
-    if (!path)
-        return NULL;
-    for (const char *at = uri; *at; at++) {
-        char digits[3] = "";
-        if (*at == '%' && at[1] && at[2])
-            memcpy(digits, at + 1, 2);
-        long code = strspn(digits, "0123456789abcdefABCDEF") == 2 ? strtol(digits, NULL, 16) : 0;
-        *out++ = code ? (char)code : *at;
-        at += code ? 2 : 0;
-    }
-    *out = '\0';
-    return path;
-}
-
 sinew_status sn_gltf_count_file(gltf_reader *r, const char *name, size_t size) {
     if (!json_object_get(r->seen_files, name)) {
         if (json_object_set_new_nocheck(r->seen_files, name, json_true()) != 0)
@@ -43,7 +27,7 @@ sinew_status sn_gltf_count_file(gltf_reader *r, const char *name, size_t size) {
 
 static sinew_status read_buffer_file(gltf_reader *r, const char *uri, gltf_view *buffer) {
     const sn_source *source = r->source;
-    const char *reference = sn_gltf_uri_path(r, uri);
+    const char *reference = sn_uri_decode(source->scratch, uri);
     if (!reference)
         return SN_NO_MEMORY(r->report);
     char *path;

@@ -5,7 +5,7 @@
 static sinew_status load_image(gltf_reader *r, const json_t *object, sn_image *image) {
     const char *uri = gltf_text(object, "uri");
     if (uri && strncmp(uri, "data:", 5) != 0) {
-        const char *path = sn_gltf_uri_path(r, uri);
+        const char *path = sn_uri_decode(r->source->scratch, uri);
         if (!path || (!image->name && !(image->name = sn_model_name(r->model, sn_path_stem(r->source->scratch, path)))))
             return SN_NO_MEMORY(r->report);
         SN_TRY(sn_image_load(r->source, path, r->model, image, r->report));
@@ -148,10 +148,10 @@ static void search_model(references *found, const gltf_reader *r) {
         if (!skip)
             find_references(found, member, key);
     }
-    for (const sn_mesh *mesh = r->model->meshes; mesh && mesh < r->model->meshes + r->model->mesh_count; mesh++)
+    for (const sn_mesh *mesh = r->model->meshes; mesh != SN_PAST(r->model->meshes, r->model->mesh_count); mesh++)
         for (int p = 0; p < mesh->primitive_count; p++)
             find_references(found, mesh->primitives[p].carried, "");
-    for (const sn_animation *clip = r->model->clips; clip && clip < r->model->clips + r->model->clip_count; clip++)
+    for (const sn_animation *clip = r->model->clips; clip != SN_PAST(r->model->clips, r->model->clip_count); clip++)
         for (int c = 0; c < clip->channel_count; c++)
             find_references(found, clip->channels[c].carried, "");
 }

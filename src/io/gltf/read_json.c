@@ -66,11 +66,4 @@ json_t *sn_gltf_remainder(json_t *object, const char *keys) {
     return json_object_size(object) > 0 ? json_incref(object) : NULL;
 }
 
-sinew_status sn_gltf_spend(gltf_reader *r, size_t bytes) {
-    if (bytes > r->allowance)
-        return SN_FAIL(r->report, SINEW_ERROR_LIMIT,
-                       "the data would expand past the limit of %d MiB plus %d times its size", SN_FREE_EXPANSION >> 20,
-                       SN_MOST_EXPANSION);
-    r->allowance -= bytes;
-    return SINEW_OK;
-}
+sinew_status sn_gltf_spend(gltf_reader *r, size_t bytes) { return sn_spend(&r->allowance, (double)bytes, r->report); }

@@ -5,6 +5,7 @@
 #ifndef SN_IO_GLTF_READER_H
 #define SN_IO_GLTF_READER_H
 
+#include "io/allowance.h"
 #include "io/gltf/gltf.h"
 
 typedef struct gltf_view {
@@ -73,8 +74,6 @@ sinew_status sn_gltf_spend(gltf_reader *r, size_t bytes);
 /* read_buffer.c */
 /* The bytes of a data URI, in scratch memory. */
 sinew_status sn_gltf_data_uri(gltf_reader *r, const char *uri, gltf_view *bytes);
-/* The path that a URI spells; NULL when out of memory. */
-const char *sn_gltf_uri_path(gltf_reader *r, const char *uri);
 /* Accounts for a file that was read: the first reading of each raises the allowance. */
 sinew_status sn_gltf_count_file(gltf_reader *r, const char *name, size_t size);
 sinew_status sn_gltf_view(gltf_reader *r, int index, gltf_view *view);

@@ -1,4 +1,5 @@
 /* Writing glTF and GLB. Either is one file, with its buffer and its images inside. */
+#include "io/base64.h"
 #include "io/gltf/writer.h"
 
 static bool has_vertices(const sn_mesh *mesh) {

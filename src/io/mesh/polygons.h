@@ -6,7 +6,7 @@
 #include "io/text.h"
 
 /* As the files have them: UVs from the image's bottom left, and colours as sRGB with alpha, from 0 to 1. */
-enum { SN_LAYER_NORMAL, SN_LAYER_UV, SN_LAYER_COLOR, SN_LAYER_COUNT };
+enum { SN_LAYER_NORMAL, SN_LAYER_UV, SN_LAYER_COLOR, SN_LAYER_SECOND_UV, SN_LAYER_COUNT };
 
 typedef struct sn_layer {
     float (*values)[4];
@@ -42,9 +42,22 @@ sinew_status sn_polygons_paint(sn_polygons *mesh, int first_corner, const float 
 /* For formats that do not say whether colours run to 1 or to 255. A component of -1 stands for none, and becomes 1. */
 void sn_polygons_guess_color_range(sn_polygons *mesh);
 
-/* Gives the model one node with one mesh, which has a primitive for each material. Over the primitives in order, the
- * file's vertices come first and in order. The copies that seams and further materials need follow them.
- * Every index must be in range. */
+/* Where a mesh's polygons go. */
+typedef struct sn_polygon_target {
+    sinew_model *model;
+    sn_mesh *mesh;
+    int material_count; /* The polygons' materials are under this. */
+    int64_t effort;     /* For sn_triangulate, which lowers it. */
+    int ***origins;     /* If given, gets for each primitive the file's vertex behind each of its own, in the pool. */
+} sn_polygon_target;
+
+/* Adds a primitive for each material. Over the primitives in order, the file's vertices come first and in order. The
+ * copies that seams and further materials need follow them. Every index must be in range. False when out of memory. */
+bool sn_polygons_to_mesh(const sn_polygons *mesh, sn_polygon_target *to);
+/* The effort for a whole file, and the warning where it was used up. */
+int64_t sn_polygons_effort(const sn_source *source);
+void sn_polygons_check_effort(int64_t effort, const sn_source *source, sinew_report *report);
+/* Gives the model one node with one such mesh. */
 sinew_status sn_polygons_to_model(sn_polygons *mesh, const sn_source *source, sinew_model *model, sinew_report *report);
 
 /* Cuts a polygon of `count` corners into count - 2 triangles of corner numbers, by clipping ears where it is concave.

@@ -22,7 +22,7 @@ typedef struct builder {
     int group_count, *order;
     int *first_corners; /* A vertex each. */
     bool has_seams;
-    int64_t effort;
+    sn_polygon_target *to;
     int *outline, (*triangles)[3]; /* For the largest polygon. */
 
     /* The primitive in hand, whose first variants are the vertices from `own_start` to `own_end`. */
@@ -33,7 +33,7 @@ typedef struct builder {
 } builder;
 
 static const float *value_at(const sn_polygons *mesh, int layer, variant v) {
-    static const float absent[SN_LAYER_COUNT][4] = {{0}, {0, 1}, {1, 1, 1, 1}};
+    static const float absent[SN_LAYER_COUNT][4] = {{0}, {0, 1}, {1, 1, 1, 1}, {0, 1}};
     const sn_layer *l = &mesh->layers[layer];
     int index = !l->corners ? v.vertex : v.corner >= 0 && v.corner < l->corner_count ? l->corners[v.corner] : -1;
     return index >= 0 && index < l->count ? l->values[index] : absent[layer];
@@ -137,7 +137,7 @@ static bool find_first_corners(builder *b) {
     if (!(b->first_corners = SN_RAW(b->pool, int, mesh->vertex_count)))
         return false;
     memset(b->first_corners, -1, (size_t)mesh->vertex_count * sizeof *b->first_corners);
-    for (group *g = b->groups; g < b->groups + b->group_count; g++) {
+    for (group *g = b->groups; g != SN_PAST(b->groups, b->group_count); g++) {
         for (int i = g->first; i < g->first + g->count; i++) {
             const sn_polygon *polygon = &mesh->polygons[b->order[i]];
             for (int c = polygon->first_corner; c < polygon->first_corner + polygon->corner_count; c++) {
@@ -161,7 +161,7 @@ static void fill_indices(builder *b, const group *g, uint32_t *out) {
             *out++ = vertex_for(b, first + c);
         if (count <= 3)
             continue;
-        sn_triangulate(b->mesh->positions, b->mesh->corners + first, count, b->outline, &b->effort, b->triangles);
+        sn_triangulate(b->mesh->positions, b->mesh->corners + first, count, b->outline, &b->to->effort, b->triangles);
         for (int t = 0; t < count - 2; t++)
             for (int c = 0; c < 3; c++)
                 *out++ = vertex_for(b, first + b->triangles[t][c]);
@@ -189,10 +189,10 @@ static bool fill_normals(const builder *b, sinew_model *model, sn_primitive *p) 
 
 static bool fill_attributes(const builder *b, sinew_model *model, sn_primitive *p) {
     const sn_layer *layers = b->mesh->layers;
-    if (layers[SN_LAYER_UV].count > 0) {
-        sn_attribute *uvs = sn_primitive_new_attribute(model, p, "TEXCOORD_0", 2);
+    for (int set = 0; set < 2 && layers[set ? SN_LAYER_SECOND_UV : SN_LAYER_UV].count > 0; set++) {
+        sn_attribute *uvs = sn_primitive_new_attribute(model, p, set ? "TEXCOORD_1" : "TEXCOORD_0", 2);
         for (size_t v = 0; uvs && v < (size_t)p->vertex_count; v++) {
-            const float *uv = value_at(b->mesh, SN_LAYER_UV, b->variants[v]);
+            const float *uv = value_at(b->mesh, set ? SN_LAYER_SECOND_UV : SN_LAYER_UV, b->variants[v]);
             uvs->values[2 * v] = uv[0];
             uvs->values[2 * v + 1] = 1 - uv[1];
         }
@@ -209,8 +209,9 @@ static bool fill_attributes(const builder *b, sinew_model *model, sn_primitive *
 }
 
 /* Without a group, the vertices become points. */
-static bool build_primitive(builder *b, const group *g, sinew_model *model) {
-    sn_primitive *p = sn_mesh_new_primitive(model, &model->meshes[0]);
+static bool build_primitive(builder *b, const group *g) {
+    sinew_model *model = b->to->model;
+    sn_primitive *p = sn_mesh_new_primitive(model, b->to->mesh);
     b->variant_count = b->own_end - b->own_start;
     b->table_size = 0;
     if (!p || !SN_RESERVE(b->pool, b->variants, b->variant_count))
@@ -234,16 +235,18 @@ static bool build_primitive(builder *b, const group *g, sinew_model *model) {
     return fill_attributes(b, model, p);
 }
 
-sinew_status sn_polygons_to_model(sn_polygons *mesh, const sn_source *source, sinew_model *model,
-                                  sinew_report *report) {
-    if (mesh->vertex_count == 0)
-        return SN_FAIL(report, SINEW_ERROR_INPUT, "the file has no vertices");
-    builder b = {.mesh = mesh, .pool = mesh->pool, .effort = 50000000 + 20 * (int64_t)mesh->corner_count};
-    const char *name = sn_path_stem(b.pool, source->path);
-    sn_node *node = sn_model_new_mesh(model, name) ? sn_model_new_node(model, name, -1) : NULL;
-    if (!name || !node || !sort_into_groups(&b, sinew_model_material_count(model)) || !find_first_corners(&b))
-        return SN_NO_MEMORY(report);
-    node->mesh = 0;
+static int *list_origins(const builder *b) {
+    int *origins = SN_RAW(b->pool, int, b->variant_count);
+    for (int v = 0; origins && v < b->variant_count; v++)
+        origins[v] = b->variants[v].vertex;
+    return origins;
+}
+
+bool sn_polygons_to_mesh(const sn_polygons *mesh, sn_polygon_target *to) {
+    builder b = {.mesh = mesh, .pool = mesh->pool, .to = to};
+    if (!sort_into_groups(&b, to->material_count) || !find_first_corners(&b) ||
+        (to->origins && !(*to->origins = SN_NEW(b.pool, int *, b.group_count + 1))))
+        return false;
 
     /* Where each material has a stretch of the vertices to itself, they keep their order without a copy. */
     bool apart = !b.has_seams;
@@ -252,10 +255,31 @@ sinew_status sn_polygons_to_model(sn_polygons *mesh, const sn_source *source, si
     for (int g = 0; g < maxi(b.group_count, 1); g++) {
         b.own_start = b.own_end;
         b.own_end = apart && g + 1 < b.group_count ? b.groups[g + 1].lowest : mesh->vertex_count;
-        if (!build_primitive(&b, b.group_count ? &b.groups[g] : NULL, model))
-            return SN_NO_MEMORY(report);
+        if (!build_primitive(&b, b.group_count ? &b.groups[g] : NULL) ||
+            (to->origins && !((*to->origins)[g] = list_origins(&b))))
+            return false;
     }
-    if (b.effort <= 0)
+    return true;
+}
+
+int64_t sn_polygons_effort(const sn_source *source) { return 50000000 + 10 * (int64_t)source->size; }
+
+void sn_polygons_check_effort(int64_t effort, const sn_source *source, sinew_report *report) {
+    if (effort <= 0)
         sn_warn(report, "%s: concave faces of very many corners are cut as fans, which may overlap", source->path);
+}
+
+sinew_status sn_polygons_to_model(sn_polygons *mesh, const sn_source *source, sinew_model *model,
+                                  sinew_report *report) {
+    if (mesh->vertex_count == 0)
+        return SN_FAIL(report, SINEW_ERROR_INPUT, "the file has no vertices");
+    const char *name = sn_path_stem(mesh->pool, source->path);
+    sn_polygon_target to = {model, sn_model_new_mesh(model, name), sinew_model_material_count(model),
+                            sn_polygons_effort(source), NULL};
+    sn_node *node = to.mesh ? sn_model_new_node(model, name, -1) : NULL;
+    if (!name || !node || !sn_polygons_to_mesh(mesh, &to))
+        return SN_NO_MEMORY(report);
+    node->mesh = 0;
+    sn_polygons_check_effort(to.effort, source, report);
     return SINEW_OK;
 }

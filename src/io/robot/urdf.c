@@ -1,6 +1,6 @@
 /* The Unified Robot Description Format: links, joints and what is seen of them. Dynamics are not read. */
 #include "io/robot/robot.h"
-#include "io/robot/xml.h"
+#include "io/xml.h"
 
 typedef struct reader {
     const sn_source *source;
@@ -306,9 +306,11 @@ static sinew_status read_robot(reader *r, const sn_xml *root, bool with_visuals)
 }
 
 sinew_status sn_urdf_parse(const sn_source *source, bool with_visuals, sn_robot *robot, sinew_report *report) {
-    const sn_xml *root;
+    static const sn_xml_options options = {
+        .kept_depth = 5, .most_depth = 256, .most_elements = SN_MOST_ELEMENTS, .most_bytes = 128 << 20};
+    sn_xml *root;
     *robot = (sn_robot){0};
-    SN_TRY(sn_xml_parse(source->bytes, source->size, source->scratch, &root, report));
+    SN_TRY(sn_xml_parse(source->bytes, source->size, &options, source->scratch, &root, report));
     reader r = {source, robot, report, json_object(), json_object(), json_object(), NULL, 0};
     sinew_status status =
         r.links && r.joints && r.materials ? read_robot(&r, root, with_visuals) : SN_NO_MEMORY(report);
