@@ -66,7 +66,7 @@ static bool move_meshes_to_world(sinew_model *model, const sn_frame *bind, const
         int node = surface->parts[i].node, skin = model->nodes[node].skin;
         if (surface->parts[i].primitive > 0)
             continue;
-        int mesh = sn_own_mesh(model, node);
+        int mesh = sn_node_own_mesh(model, node, NULL);
         if (mesh < 0)
             return false;
         affine identity = affine_identity(), map = skin < 0 ? bind->worlds[node] : bind->placements[skin];

@@ -88,7 +88,7 @@ static bool turn_normals(sinew_model *model, const sn_primitive *primitive, sn_t
 }
 
 bool sn_add_target(sinew_model *model, const sn_surface *surface, int node, const char *name, const vec3 *offsets) {
-    int index = sn_own_mesh(model, node);
+    int index = sn_node_own_mesh(model, node, NULL);
     if (index < 0 || !sn_mesh_new_target(model, index, name))
         return false;
     const sn_mesh *mesh = &model->meshes[index];

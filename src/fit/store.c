@@ -31,16 +31,6 @@ bool sn_take_store(sinew_model *model, const sn_take *take, int node, sinew_prop
     return true;
 }
 
-int sn_own_mesh(sinew_model *model, int node) {
-    int mesh = model->nodes[node].mesh;
-    for (int other = 0; other < model->node_count; other++)
-        if (other != node && model->nodes[other].mesh == mesh) {
-            int copy = sn_model_copy_mesh(model, mesh);
-            return copy < 0 ? -1 : (model->nodes[node].mesh = copy);
-        }
-    return mesh;
-}
-
 bool sn_store_weights(sinew_model *model, const sn_part *part, const sn_carriers *skin, const int *slots) {
     sn_primitive *primitive = &model->meshes[model->nodes[part->node].mesh].primitives[part->primitive];
     int width = 1;
@@ -111,7 +101,8 @@ bool sn_store_skins(sinew_model *model, const sn_surface *surface, const sn_carr
                 if (slots[bone] < 0 && (slots[bone] = join_skin(model, model->nodes[part->node].skin, bones, bone)) < 0)
                     return false;
             }
-        if (sn_own_mesh(model, part->node) < 0 || !sn_store_weights(model, part, skin + part->first_vertex, slots))
+        if (sn_node_own_mesh(model, part->node, NULL) < 0 ||
+            !sn_store_weights(model, part, skin + part->first_vertex, slots))
             return false;
     }
     return slots != NULL;

@@ -15,8 +15,6 @@ typedef struct sn_take {
 bool sn_take_make(int clip, int frame_count, float fps, sn_pool *pool, sn_take *take);
 /* Replaces a node's channel for a translation, a rotation or a scale by linear keys. */
 bool sn_take_store(sinew_model *model, const sn_take *take, int node, sinew_property property, const transform *locals);
-/* The node's mesh, copied first if another node shows it too; -1 when out of memory. */
-int sn_own_mesh(sinew_model *model, int node);
 /* Replaces a part's weights. `slots` takes a bone to its place in the part's skin; NULL means the same number. */
 bool sn_store_weights(sinew_model *model, const sn_part *part, const sn_carriers *skin, const int *slots);
 /* `stem` with the first number from *number on that no node bears. */

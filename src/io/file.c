@@ -161,6 +161,13 @@ static bool lies_under(const char *real_path, const char *folder) {
            (strncmp(real_path, real_folder, length) == 0 && (real_path[length] == '/' || real_path[length] == '\0'));
 }
 
+bool sn_file_is_there(const char *from, const char *reference) {
+    char path[PATH_MAX];
+    const char *slash = *reference == '/' ? NULL : strrchr(from, '/');
+    return snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - from) : 0, from, reference) < PATH_MAX &&
+           access(path, F_OK) == 0;
+}
+
 sinew_status sn_file_resolve(const char *from, const char *reference, const sinew_load_options *options, sn_pool *pool,
                              char **path, sinew_report *report) {
     const char *local = strncmp(reference, "file://", 7) == 0 ? reference + 7 : reference;

@@ -32,10 +32,13 @@ const char *sn_path_extension(const char *path);
 char *sn_path_stem(sn_pool *pool, const char *path);
 /* the folder, which is "." for a bare name; */
 char *sn_path_folder(sn_pool *pool, const char *path);
-/* A copy with each escape such as %20 undone. NULL when out of memory. */
+/* a URI with each escape such as %20 undone; */
 char *sn_uri_decode(sn_pool *pool, const char *uri);
 /* and any text, as printf makes it. */
 char *sn_format(sn_pool *pool, const char *format, ...) SN_PRINTF(2);
+
+/* Whether the reference, as it is spelt, leads to anything. It says nothing of whether that may be read. */
+bool sn_file_is_there(const char *from, const char *reference);
 
 /* What an errno means, in English whatever the locale. */
 const char *sn_system_error(int number);

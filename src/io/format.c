@@ -11,6 +11,7 @@
 #include "io/robot/robot.h"
 #include "io/solid/solid.h"
 #include "io/text.h"
+#include "runtime/pack.h"
 
 typedef struct format {
     const char *extension;
@@ -70,6 +71,11 @@ sinew_status sn_load_source(const sn_source *source, sinew_model **model, sinew_
     if (strncmp((const char *)source->bytes, "version https://git-lfs", 23) == 0)
         return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: this is a Git LFS pointer; `git lfs pull` fetches the file",
                        source->path);
+    if (strncmp((const char *)source->bytes, SN_PACK_MAGIC, strlen(SN_PACK_MAGIC)) == 0)
+        return SN_FAIL(
+            report, SINEW_ERROR_UNSUPPORTED,
+            "%s: this is a pack, which only the runtime and `sinew info` read; use the model it was made from",
+            source->path);
     const format *found = by_signature(source);
     found = found ? found : by_extension(sn_path_extension(source->path));
     if (!found || !found->read)

@@ -109,6 +109,12 @@ static sinew_status find_by_name(const sn_source *source, const char *reference,
 
 sinew_status sn_image_load(const sn_source *source, const char *reference, sinew_model *model, sn_image *image,
                            sinew_report *report) {
+    /* A search reads several folders, so after many in vain only a path that is there as it is spelt is followed. */
+    enum { MOST_SEARCHES = 1000 };
+    if (model->missing_image_count >= MOST_SEARCHES && !sn_file_is_there(source->path, reference)) {
+        sn_warn(report, "%s: over %d textures are missing, and no more are searched for", source->path, MOST_SEARCHES);
+        return SINEW_OK;
+    }
     /* A report of its own, as a missing texture must leave no error in the caller's. */
     sinew_report *cause = sinew_report_create(&source->scratch->allocator);
     if (!cause)
@@ -122,6 +128,7 @@ sinew_status sn_image_load(const sn_source *source, const char *reference, sinew
         status = sn_file_read(path, source->scratch, &file, cause);
     if (status != SINEW_OK && status != SINEW_ERROR_MEMORY)
         sn_warn(report, "%s: a texture is missing: %s", source->path, sinew_report_error(cause));
+    model->missing_image_count += status != SINEW_OK;
     sinew_report_destroy(cause);
     if (status != SINEW_OK)
         return status == SINEW_ERROR_MEMORY ? SN_NO_MEMORY(report) : SINEW_OK;

@@ -72,3 +72,24 @@ bool sn_mesh_is_finite(const sn_mesh *mesh) {
     }
     return finite;
 }
+
+int *sn_model_mesh_users(const sinew_model *model, sn_pool *pool) {
+    /* With room for a copy a node, each of which counts as having no other user. */
+    int *users = SN_NEW(pool, int, (size_t)model->mesh_count + model->node_count);
+    for (int i = 0; users && i < model->node_count; i++)
+        if (model->nodes[i].mesh >= 0)
+            users[model->nodes[i].mesh]++;
+    return users;
+}
+
+int sn_node_own_mesh(sinew_model *model, int node, int *users) {
+    int mesh = model->nodes[node].mesh, count = users ? users[mesh] : 0;
+    for (int i = 0; !users && i < model->node_count; i++)
+        count += model->nodes[i].mesh == mesh;
+    int own = count > 1 ? sn_model_copy_mesh(model, mesh) : mesh;
+    if (own < 0)
+        return -1;
+    if (users)
+        users[mesh] -= own != mesh;
+    return model->nodes[node].mesh = own;
+}

@@ -117,6 +117,7 @@ struct sinew_model {
      * if it has a node from index `read_node_count` on, or if there is no scene. */
     json_t *carried;
     int read_node_count;
+    int missing_image_count; /* For readers: the files that were looked for in vain. */
 };
 
 /* A change in several steps works on a clone, so that a failure leaves the model unchanged:
@@ -152,6 +153,11 @@ sn_channel *sn_clip_new_channel(sinew_model *model, sn_animation *clip, int node
 bool sn_mesh_new_target(sinew_model *model, int index, const char *name);
 /* Appends a copy of a mesh and returns its index, or -1. */
 int sn_model_copy_mesh(sinew_model *model, int mesh);
+/* The node's mesh, copied first if another node shows it too; -1 when out of memory. `users` may be NULL; for many
+ * calls, one from sn_model_mesh_users spares each a look at every node. */
+int sn_node_own_mesh(sinew_model *model, int node, int *users);
+/* How many nodes show each mesh, for sn_node_own_mesh. NULL when out of memory. */
+int *sn_model_mesh_users(const sinew_model *model, sn_pool *pool);
 
 /* NULL where there is none. */
 const sn_attribute *sn_primitive_attribute(const sn_primitive *primitive, const char *name);

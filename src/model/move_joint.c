@@ -29,12 +29,10 @@ static sinew_status move_joint(sinew_model *model, int node, vec3 position, sn_p
     vec3 slide = affine_point(&inverse, position);
     back.m[0][3] = -slide.x, back.m[1][3] = -slide.y, back.m[2][3] = -slide.z;
     if (model->nodes[node].mesh >= 0 && model->nodes[node].skin < 0) {
-        int mesh = model->nodes[node].mesh, users = 0;
-        for (int i = 0; i < model->node_count; i++)
-            users += model->nodes[i].mesh == mesh;
-        if (users > 1 && (mesh = sn_model_copy_mesh(model, mesh)) < 0)
+        int mesh = sn_node_own_mesh(model, node, NULL);
+        if (mesh < 0)
             return SN_NO_MEMORY(report);
-        sn_mesh_transform(&model->meshes[model->nodes[node].mesh = mesh], &back);
+        sn_mesh_transform(&model->meshes[mesh], &back);
     }
     shift_node(model, node, quat_rotate(frame.locals[node].rotation, v3_mul(frame.locals[node].scale, slide)));
     for (int i = 0; i < model->node_count; i++) {

@@ -87,19 +87,15 @@ static bool is_identity(const affine *map) {
 
 static sinew_status bake_meshes(attachment *a) {
     sinew_model *model = a->model;
-    int *users = SN_NEW(a->pool, int, model->mesh_count);
+    int *users = sn_model_mesh_users(model, a->pool);
     if (!users)
         return SN_NO_MEMORY(a->report);
-    for (int i = 0; i < model->node_count; i++) {
-        if (model->nodes[i].mesh >= 0)
-            users[model->nodes[i].mesh]++;
-    }
     affine placement = affine_from_transform(a->placement);
     for (int i = 0; i < model->node_count; i++) {
         sn_node *node = &model->nodes[i];
         if (node->mesh < 0 || !a->shown[i])
             continue;
-        if (--users[node->mesh] > 0 && (node->mesh = sn_model_copy_mesh(model, node->mesh)) < 0)
+        if (sn_node_own_mesh(model, i, users) < 0)
             return SN_NO_MEMORY(a->report);
         affine map = affine_mul(&placement, node->skin >= 0 ? &a->frame.placements[node->skin] : &a->frame.worlds[i]);
         if (!sn_affine_is_finite(&map))

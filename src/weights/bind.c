@@ -129,6 +129,7 @@ static sinew_status bind_model(sinew_model *model, const sinew_bind_options *opt
         return SN_FAIL(report, SINEW_ERROR_INPUT, "no mesh has a skin, so there is no skeleton to bind to");
     SN_TRY(split_shared_meshes(model, &surface, pool, report));
 
+    sn_symmetry symmetry = {.pool = pool};
     for (int first = 0; first < model->skin_count; first++) {
         if (groups[first] != first)
             continue;
@@ -141,6 +142,7 @@ static sinew_status bind_model(sinew_model *model, const sinew_bind_options *opt
                               .node_count = node_count,
                               .pool = &scratch,
                               .report = report,
+                              .symmetry = &symmetry,
                               .skins = skins};
         sinew_status status = bind_character(&binding, &surface, method, context);
         sn_rays_release(&binding.proxy.rays);

@@ -3,6 +3,7 @@
 #define SN_WEIGHTS_BINDING_H
 
 #include <sinew/weights.h>
+#include <sinew/weights_edit.h>
 
 #include "geometry/proxy.h"
 #include "model/frame.h"
@@ -29,6 +30,14 @@ typedef struct sn_binding sn_binding;
 /* Adds a vertex's weights, in any proportion, to `row`, which comes zeroed and has a float a bone. */
 typedef void sn_weigh_fn(const sn_binding *binding, int vertex, float *row);
 
+/* The whole model's mirror plane and each node's partner, which its characters share until nodes are added. */
+typedef struct sn_symmetry {
+    sn_pool *pool;
+    int node_count; /* When they were found; 0 before. */
+    sinew_plane plane;
+    int *partners;
+} sn_symmetry;
+
 struct sn_binding {
     sinew_model *model; /* A draft. */
     const sinew_bind_options *options;
@@ -36,6 +45,7 @@ struct sn_binding {
     int node_count;        /* Of `frame`: helper bones come after these. */
     sn_pool *pool;
     sinew_report *report;
+    sn_symmetry *symmetry;
 
     /* The character: skins that share joints, and the primitives that they deform. */
     const bool *skins; /* A flag a skin of the model. */

@@ -79,14 +79,16 @@ static bool pair_vertices(const sn_binding *b, sinew_plane plane, sn_pool *scrat
 sinew_status sn_twins_find(sn_binding *b) {
     if (!b->field || b->options->range_count > 0 || b->options->move_joints)
         return SINEW_OK;
-    sinew_plane plane;
-    int *partners = SN_RAW(b->pool, int, b->model->node_count), *bones = SN_RAW(b->pool, int, b->bone_count);
-    int *vertices = SN_RAW(b->pool, int, b->mesh.vertex_count);
-    if (b->pool->failed)
+    sn_symmetry *known = b->symmetry;
+    int *bones = SN_RAW(b->pool, int, b->bone_count), *vertices = SN_RAW(b->pool, int, b->mesh.vertex_count);
+    if (b->pool->failed || !SN_RESERVE(known->pool, known->partners, b->model->node_count))
         return SN_NO_MEMORY(b->report);
-    SN_TRY(sinew_model_symmetry(b->model, &plane, partners, b->report));
+    if (known->node_count != b->model->node_count)
+        SN_TRY(sinew_model_symmetry(b->model, &known->plane, known->partners, b->report));
+    known->node_count = b->model->node_count;
+    sinew_plane plane = known->plane;
     plane.offset = (plane.offset - v3_dot(plane.normal, b->origin)) / b->size;
-    if (!pair_bones(b, plane, partners, bones))
+    if (!pair_bones(b, plane, known->partners, bones))
         return SINEW_OK;
 
     sn_pool scratch = sn_model_scratch(b->model);

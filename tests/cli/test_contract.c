@@ -128,6 +128,17 @@ TEST(weights_are_edited_and_checked) {
     assert_printed("the nearest name is \"Link3\"");
 }
 
+TEST(info_reads_a_pack_and_other_commands_say_what_it_is) {
+    assert_int_equal(test_run("cp '%s' a.pack && sinew info a.pack --joints", test_fixture("fit/secondary-1.pack")), 0);
+    assert_printed("118 vertices, 232 triangles");
+    assert_printed("Also: springs");
+    assert_printed("Joint 1 \"Link2\", under 0");
+    assert_int_equal(test_run("head -c 900 a.pack >cut.pack && sinew info cut.pack"), 1);
+    assert_printed("cut.pack: ");
+    assert_int_equal(test_run("sinew convert a.pack -o a.glb"), 1);
+    assert_printed("this is a pack");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_has_help_with_an_example),
@@ -140,6 +151,7 @@ int main(void) {
         cmocka_unit_test(bad_input_leaves_an_older_output_whole),
         cmocka_unit_test(a_name_stays_text_on_the_terminal_and_in_json),
         cmocka_unit_test(weights_are_edited_and_checked),
+        cmocka_unit_test(info_reads_a_pack_and_other_commands_say_what_it_is),
     };
     return cmocka_run_group_tests(tests, make_tube, NULL);
 }

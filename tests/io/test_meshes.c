@@ -318,6 +318,29 @@ TEST(mesh_formats_get_the_scene_posed_and_in_world_space) {
     assert_int_equal(test_run("ls none.*"), 2);
 }
 
+TEST(obj_warns_of_merged_parts_and_may_end_in_a_nul) {
+    static const char zbrush[] = "o a\ng a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\ng a\nf 3 2 1\n\n\0\n";
+    assert_int_equal(sample_load(test_write("zbrush.obj", zbrush, sizeof zbrush - 1))->meshes->primitives->index_count,
+                     6);
+    assert_int_equal(sinew_report_warning_count(test_report()), 0);
+    sample_load_text("parts.obj", "o a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\no b\nf 3 2 1\n");
+    assert_true(test_warned("become one mesh"));
+}
+
+TEST(after_many_missing_textures_only_exact_paths_are_followed) {
+    sample_copy("paint.tga");
+    test_run(
+        "{ seq -f 'newmtl m%%g' 1000 | awk '{ print; print \"map_Kd \" $2 \".png\" }'; "
+        "printf 'newmtl x\\nmap_Kd PAINT.tga\\nnewmtl y\\nmap_Kd paint.tga\\n'; } >many.mtl; "
+        "{ echo mtllib many.mtl; echo v 0 0 0; grep newmtl many.mtl | sed 's/newmtl/usemtl/; a f 1 1 1'; } >many.obj");
+    const sinew_model *model = sample_load(test_scratch("many.obj"));
+    sinew_model_material m = SINEW_MODEL_MATERIAL_INIT;
+    require(sinew_model_get_material(model, 1000, &m));
+    assert_true(m.color_image < 0 || !model->images[m.color_image].bytes);
+    require(sinew_model_get_material(model, 1001, &m));
+    assert_true(m.color_image >= 0 && model->images[m.color_image].bytes);
+}
+
 TEST(the_validator_accepts_them_as_gltf) { sample_validate_all(); }
 
 int main(void) {
@@ -333,6 +356,8 @@ int main(void) {
         cmocka_unit_test(off_and_stl_dialects),
         cmocka_unit_test(bad_files_name_the_place_and_the_cause),
         cmocka_unit_test(mesh_formats_get_the_scene_posed_and_in_world_space),
+        cmocka_unit_test(obj_warns_of_merged_parts_and_may_end_in_a_nul),
+        cmocka_unit_test(after_many_missing_textures_only_exact_paths_are_followed),
         cmocka_unit_test(the_validator_accepts_them_as_gltf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,3 +1,4 @@
+#include "pack_info.h"
 #include "robot.h"
 
 static void describe_meshes(cli_context *cli, const sinew_model *model) {
@@ -60,6 +61,8 @@ static void describe_nodes(cli_context *cli, const sinew_model *model) {
 }
 
 static int run(cli_context *cli) {
+    if (cli_describe_pack(cli, cli->operands[0]))
+        return CLI_DONE;
     const sinew_model *model = cli_load(cli, cli->operands[0]);
     int materials = sinew_model_material_count(model), images = sinew_model_image_count(model);
     cli_say(cli, "%s: %d nodes, %d meshes, %d skins, %d clips, %d materials, %d images", cli->operands[0],
@@ -88,7 +91,7 @@ const cli_command command_info = {
     .operands = "FILE",
     .least_operands = 1,
     .most_operands = 1,
-    .description = "Lists the size, meshes, skins and clips of any model, motion or robot that Sinew reads.",
+    .description = "Lists the size, meshes, skins and clips of any model, motion, robot or pack that Sinew reads.",
     .example = "sinew info person.glb --joints",
     .options =
         (const cli_option[]){{"joints", NULL, "Also list every joint and node, where it is in the bind pose.", 0},

@@ -16,9 +16,9 @@ static void write_image(gltf_writer *w, const sn_image *image) {
         sn_warn(w->report, "%s: glTF cannot hold an image of type %s, which is left out", w->path, type);
         type = NULL;
     }
-    sn_bytes bytes = {image->bytes, image->byte_count};
-    if (!type)
-        w->failed |= !sn_image_blank(w->pool, &bytes);
+    if (!type && !w->blank.data)
+        w->failed |= !sn_image_blank(w->pool, &w->blank);
+    sn_bytes bytes = type ? (sn_bytes){image->bytes, image->byte_count} : w->blank;
     gltf_set(w, object, "mimeType", json_string(type ? type : "image/png"));
     gltf_set_integer(w, object, "bufferView", sn_gltf_add_view(w, bytes.data, bytes.size, 0, GLTF_PLAIN));
 }

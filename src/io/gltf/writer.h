@@ -32,6 +32,7 @@ typedef struct gltf_writer {
     int *mesh_indices;    /* As written; -1 for an empty mesh. */
     int *skin_sizes;      /* A mesh each: the joints of the smallest skin that it is written with, or 0. */
     int *uv_sets;         /* A material each: how many it needs. */
+    sn_bytes blank;       /* The PNG that stands in for each missing image, once one is met. */
     bool failed, not_finite;
 } gltf_writer;
 

@@ -18,6 +18,8 @@ typedef struct obj_reader {
     sn_polygons mesh;
     json_t *libraries, *materials;
     int material;
+    sn_span part_names[2]; /* Of the latest object, and the latest group. */
+    bool has_parts;
     highest_index highest[3]; /* Of vertices, UVs and normals. */
 } obj_reader;
 
@@ -143,6 +145,18 @@ static sinew_status enrol(obj_reader *r, json_t *names, int *number) {
     return SINEW_OK;
 }
 
+/* A new name after the first faces makes a second part. */
+static void note_part(obj_reader *r, sn_span *latest) {
+    sn_span name = sn_span_trim(r->text.line);
+    bool same =
+        latest->at && sn_span_size(name) == sn_span_size(*latest) && !memcmp(name.at, latest->at, sn_span_size(name));
+    if (!same && r->mesh.polygon_count > 0 && name.at < name.end && !r->has_parts) {
+        sn_warn(r->report, "%s: its objects and groups become one mesh, and their names are dropped", r->source->path);
+        r->has_parts = true;
+    }
+    *latest = name;
+}
+
 static sinew_status read_statement(obj_reader *r) {
     static const char *const harmless[] = {"o", "g", "s", "p", "mg", "vp", "lod", "usemap", "maplib"};
     sn_span word = sn_take_word(&r->text.line);
@@ -161,6 +175,8 @@ static sinew_status read_statement(obj_reader *r) {
         return enrol(r, r->materials, &r->material);
     if (sn_span_is(word, "mtllib"))
         return enrol(r, r->libraries, &unused);
+    if (sn_span_is(word, "o") || sn_span_is(word, "g"))
+        note_part(r, &r->part_names[sn_span_is(word, "g")]);
     for (int i = 0; i < SN_COUNT(harmless); i++)
         if (sn_span_is(word, harmless[i]))
             return SINEW_OK;

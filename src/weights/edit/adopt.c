@@ -6,17 +6,14 @@
 static bool bake_meshes(sinew_model *model, sn_pool *pool) {
     sn_frame frame;
     const bool *shown = sn_model_shown_nodes(model, pool);
-    int *users = SN_NEW(pool, int, model->mesh_count);
+    int *users = sn_model_mesh_users(model, pool);
     if (!shown || !users || !sn_frame_make(model, pool, &frame))
         return false;
-    for (int i = 0; i < model->node_count; i++)
-        if (model->nodes[i].mesh >= 0)
-            users[model->nodes[i].mesh]++;
     for (int i = 0; i < model->node_count; i++) {
         sn_node *node = &model->nodes[i];
         if (node->mesh < 0 || !shown[i])
             continue;
-        if (--users[node->mesh] > 0 && (node->mesh = sn_model_copy_mesh(model, node->mesh)) < 0)
+        if (sn_node_own_mesh(model, i, users) < 0)
             return false;
         sn_mesh_transform(&model->meshes[node->mesh], &frame.worlds[i]);
         node->skin = model->skin_count;

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* Each skin has a table with an entry a node. */
+static const double MOST_SKINS_TIMES_NODES = 1e8;
+
 static bool copy_skins(const sinew_model *model, sn_pool *pool, sn_skinned *s) {
     s->skins = SN_NEW(pool, sn_skin_table, model->skin_count);
     for (int i = 0; s->skins && i < model->skin_count; i++) {
@@ -36,6 +39,10 @@ static bool find_points(sn_pool *pool, sn_skinned *s) {
 sinew_status sn_skinned_make(const sinew_model *model, sn_pool *pool, sn_skinned *skinned, sinew_report *report) {
     sn_skinned *s = skinned;
     *s = (sn_skinned){.node_count = model->node_count, .skin_count = model->skin_count, .slots = 8};
+    if ((double)model->skin_count * model->node_count > MOST_SKINS_TIMES_NODES)
+        return SN_FAIL(report, SINEW_ERROR_LIMIT,
+                       "%s: its %d skins times its %d nodes are over the limit of %.0f million", sn_model_label(model),
+                       model->skin_count, model->node_count, MOST_SKINS_TIMES_NODES / 1e6);
     if (!sn_frame_bind(model, pool, &s->frame))
         return SN_NO_MEMORY(report);
     SN_TRY(sn_surface_gather(model, &s->frame, SN_SURFACE_SKINNED, pool, &s->surface, report));
