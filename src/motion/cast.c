@@ -94,6 +94,27 @@ sinew_status sn_cast_make(sn_cast *cast, const sinew_model *model, const sinew_r
     return cast->desc.weighted ? SINEW_OK : SN_NO_MEMORY(report);
 }
 
+bool sn_cast_heed_clip(sn_cast *cast, int clip, sn_pool *pool) {
+    enum { SAMPLES = 16 };
+    int foot = cast->roles[role_limb(SN_LEGS, SN_END)], hip = cast->roles[role_limb(SN_LEGS, SN_UPPER)];
+    if (foot < 0 || hip < 0 || !cast->desc.stands)
+        return true;
+    vec3 bound = affine_origin(&cast->frame.worlds[foot]);
+    float leg = v3_distance(bound, affine_origin(&cast->frame.worlds[hip])), lowest = INFINITY;
+    sn_frame frame;
+    if (!(bound.y < -0.6f * leg))
+        return true;
+    if (!sn_frame_make(cast->model, pool, &frame))
+        return false;
+    float duration = sn_clip_duration(&cast->model->clips[clip]);
+    for (int i = 0; i < SAMPLES; i++) {
+        sn_frame_sample(cast->model, clip, duration * ((float)i + 0.5f) / SAMPLES, &frame);
+        lowest = minf(lowest, affine_origin(&frame.worlds[foot]).y);
+    }
+    cast->desc.displaced |= lowest > -0.1f * leg && lowest < 0.3f * leg;
+    return true;
+}
+
 float sn_part_weight(const sinew_model *model, const sn_part *part, int vertex, const bool *flags) {
     const sn_primitive *primitive = &model->meshes[part->mesh].primitives[part->primitive];
     const sn_skin *skin = &model->skins[model->nodes[part->node].skin];

@@ -312,6 +312,8 @@ static void warn_of_still_skins(const job *j, const sinew_model *model) {
 
 static sinew_status run(job *j, sinew_model *model, const sinew_model *source) {
     SN_TRY(sn_cast_make(&j->source, source, j->options.source_roles, j->options.mirror, &j->pool, j->report));
+    if (!sn_cast_heed_clip(&j->source, j->options.clip, &j->pool))
+        return SN_NO_MEMORY(j->report);
     SN_TRY(sn_stubs_complete(&j->stubs, &j->target, &j->pool, j->report));
     SN_TRY(choose_frames(j));
     SN_TRY(prepare_transfer(j));

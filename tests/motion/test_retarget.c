@@ -383,6 +383,20 @@ TEST(each_allocation_may_fail) {
     sinew_model_destroy(walk);
 }
 
+TEST(a_skin_that_was_bound_with_its_hips_at_the_origin_walks_on_the_floor) {
+    sinew_model *walk = builtin(SINEW_BODY_HUMANOID, "walk");
+    int hips = sinew_model_find_node(walk, "Hips");
+    walk->nodes[hips].local.translation.y = 0;
+    sinew_model_skin skin = SINEW_MODEL_SKIN_INIT;
+    skin.joints = &hips, skin.joint_count = 1;
+    assert_ok(sinew_model_add_skin(walk, &skin, test_report()));
+    body b = body_make(&conventions[0], NULL);
+    put(b.model, walk, DEFAULTS);
+    assert_near(place_at(b.model, "LeftFoot", 0.2f).y, place_at(b.model, "LeftFoot", -1).y,
+                0.08 * leg_length(b.model, -1));
+    sinew_model_destroy(b.model), sinew_model_destroy(walk);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_convention_walks_whatever_its_axes_unit_and_up),
@@ -402,6 +416,7 @@ int main(void) {
         cmocka_unit_test(limbs_and_strays_that_hang_from_the_root_stay_on_the_body),
         cmocka_unit_test(threads_change_nothing_and_a_cancel_leaves_no_clip),
         cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(a_skin_that_was_bound_with_its_hips_at_the_origin_walks_on_the_floor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
