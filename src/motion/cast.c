@@ -60,7 +60,9 @@ static bool is_displaced(const sn_cast *cast, const sn_frame *saved) {
     vec3 bound = affine_origin(&cast->frame.worlds[foot]);
     float leg = v3_distance(bound, affine_origin(&cast->frame.worlds[hip])),
           height = affine_origin(&saved->worlds[foot]).y;
-    return fabsf(height - bound.y) > 0.5f * leg && bound.y < -0.25f * leg && height > -0.1f * leg;
+    bool sunk = bound.y < -0.25f * leg;
+    bool lifted = bound.y > height && height < 0.3f * leg;
+    return fabsf(height - bound.y) > 0.5f * leg && (sunk || lifted) && height > -0.1f * leg;
 }
 
 sinew_status sn_cast_make(sn_cast *cast, const sinew_model *model, const sinew_roles *roles, bool mirrored,

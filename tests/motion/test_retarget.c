@@ -385,16 +385,23 @@ TEST(each_allocation_may_fail) {
 
 TEST(a_skin_that_was_bound_with_its_hips_at_the_origin_walks_on_the_floor) {
     sinew_model *walk = builtin(SINEW_BODY_HUMANOID, "walk");
-    int hips = sinew_model_find_node(walk, "Hips");
-    walk->nodes[hips].local.translation.y = 0;
-    sinew_model_skin skin = SINEW_MODEL_SKIN_INIT;
-    skin.joints = &hips, skin.joint_count = 1;
-    assert_ok(sinew_model_add_skin(walk, &skin, test_report()));
+    walk->nodes[sinew_model_find_node(walk, "Hips")].local.translation.y = 0;
     body b = body_make(&conventions[0], NULL);
     put(b.model, walk, DEFAULTS);
     assert_near(place_at(b.model, "LeftFoot", 0.2f).y, place_at(b.model, "LeftFoot", -1).y,
                 0.08 * leg_length(b.model, -1));
     sinew_model_destroy(b.model), sinew_model_destroy(walk);
+}
+
+TEST(a_bind_pose_that_floats_over_the_saved_one_is_not_the_floor) {
+    sinew_model *walk = builtin(SINEW_BODY_HUMANOID, "walk"), *model = builtin(SINEW_BODY_HUMANOID, "idle");
+    /* Saved in another pose, under a node that stands at the hips. */
+    put_under(model, (transform){{0, 1, 0}, quat_identity(), {1, 1, 1}});
+    model->nodes[0].local.translation.y -= 1;
+    model->nodes[sinew_model_find_node(model, "Head")].local.rotation = quat_axis_angle(v3(0, 1, 0), 0.5f);
+    put(model, walk, DEFAULTS);
+    assert_near(place_at(model, "LeftFoot", 0.2f).y, place_at(walk, "LeftFoot", 0.2f).y, 0.08);
+    sinew_model_destroy(model), sinew_model_destroy(walk);
 }
 
 int main(void) {
@@ -417,6 +424,7 @@ int main(void) {
         cmocka_unit_test(threads_change_nothing_and_a_cancel_leaves_no_clip),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(a_skin_that_was_bound_with_its_hips_at_the_origin_walks_on_the_floor),
+        cmocka_unit_test(a_bind_pose_that_floats_over_the_saved_one_is_not_the_floor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
