@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Usage: bench/growth.py [PATTERN]
 
-Runs commands on generated files with much of one thing, and again with ten times as much. Where the cost is in step with
-the input, the ratio of the CPU times is about 10 or less. PATTERN, a regular expression, picks some of the rows.
+Runs commands on generated files with much of one thing, and again with ten times as much. Where the cost is in step
+with the input, the ratio of the CPU times is about 10 or less. PATTERN, a regular expression, picks some rows.
 """
 import base64
 import json
@@ -60,7 +60,8 @@ def gltf_joints(count: int) -> str:
 
 
 def gltf_skins(count: int) -> str:
-    return gltf(nodes=[{"mesh": i, "skin": i} for i in range(count)] + [{"translation": [i, 0, 0]} for i in range(count)],
+    joints: list[Document] = [{"translation": [i, 0, 0]} for i in range(count)]
+    return gltf(nodes=[{"mesh": i, "skin": i} for i in range(count)] + joints,
                 meshes=[SKINNED] * count, skins=[{"joints": [count + i]} for i in range(count)])
 
 
@@ -118,7 +119,8 @@ def collada(count: int) -> str:
     geometries = "".join(
         f"<geometry id='g{i}'><mesh><source id='s{i}'><float_array>0 0 0 1 0 0 0 1 0</float_array><technique_common>"
         f"<accessor stride='3'/></technique_common></source><vertices><input semantic='POSITION' source='#s{i}'/>"
-        "</vertices><triangles><input semantic='VERTEX'/><p>0 1 2</p></triangles></mesh></geometry>" for i in range(count))
+        "</vertices><triangles><input semantic='VERTEX'/><p>0 1 2</p></triangles></mesh></geometry>"
+        for i in range(count))
     nodes = "".join(f"<node id='n{i}'><instance_geometry url='#g{i}'/></node>" for i in range(count))
     return f"<COLLADA><library_geometries>{geometries}</library_geometries><library_visual_scenes><visual_scene>" \
         f"{nodes}</visual_scene></library_visual_scenes></COLLADA>"

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Installs the build, by `cmake --install` and from the .deb, moves each tree, and uses it with an empty environment.
+# Builds a copy of the project, installs it by `cmake --install` and as a .deb, and deletes the copy. Then it moves each
+# tree, and uses it with an empty environment.
 set -euo pipefail
 source=$(cd "$(dirname "$0")/../.." && pwd)
-build=$(cd "${1:-$source/build}" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -10,7 +10,7 @@ cd "$scratch"
 use_programs() {
     local prefix=$1
     for file in "$prefix"/bin/* "$prefix"/lib*/libsinew*.so; do
-        if ldd "$file" | grep -F -e "$build" -e "not found"; then exit 1; fi
+        if ldd "$file" | grep -F -e "$source" -e "not found"; then exit 1; fi
     done
     env -i "$prefix/bin/sinew" generate human --detail 0.5 -o person.obj
     env -i "$prefix/bin/sinew" rig person.obj --motion walk -o person.glb
@@ -39,13 +39,20 @@ use_libraries() {
     done
 }
 
-cmake --install "$build" --prefix "$scratch/first" >/dev/null
+mkdir clone
+git -C "$source" ls-files -z | tar -C "$source" --null -T - -cf - | tar -C clone -xf -
+{
+    make -C clone programs CMAKE_FLAGS=-DSINEW_TESTS=OFF &&
+        cmake --install clone/build --prefix "$scratch/first" &&
+        cpack --config clone/build/CPackConfig.cmake -B package
+} >build.log 2>&1 || { cat build.log; exit 1; }
+rm -rf clone
+
 mv first moved
 use_programs "$scratch/moved"
 use_libraries "$scratch/moved"
 echo "the installed tree works"
 
-cpack --config "$build/CPackConfig.cmake" -B package >package.log 2>&1 || { cat package.log; exit 1; }
 dpkg-deb --field package/sinew_*.deb Depends | grep -q libembree
 dpkg-deb --extract package/sinew_*.deb unpacked
 use_programs "$scratch/unpacked/usr"
