@@ -30,6 +30,9 @@ sinew_status sn_moments_add(sn_moments *m, const sn_spline *curve, sinew_report 
     SN_TRY(sn_spend(m->allowance, (4 * frames + curve->key_count) * sizeof(double), report));
     if (!SN_RESERVE(m->pool, m->times, m->count + 2 * (size_t)curve->key_count + (size_t)frames))
         return SN_NO_MEMORY(report);
+    bool idle = curve->key_count <= 2 && curve->keys->value == curve->keys[curve->key_count - 1].value &&
+                curve->keys->slopes[0] == 0;
+    m->cost += idle ? 2 : 16;
     size_t first_new = m->count;
     for (const sn_spline_key *key = curve->keys, *last = key + curve->key_count - 1; key <= last; key++) {
         add_time(m, key->time);
@@ -68,6 +71,7 @@ typedef struct baker {
 } baker;
 
 static sinew_status evaluate(const baker *b, double time, float *value) {
+    SN_TRY(sn_spend(b->moments->allowance, b->moments->cost + b->channel.width, b->r->report));
     SN_TRY(b->r->evaluate(b->r->context, time, value));
     const char *name = b->r->model->nodes[b->channel.node].name;
     for (int c = 0; c < b->channel.width; c++)
@@ -113,6 +117,8 @@ static sinew_status add_run(baker *b, double from, double to) {
         SN_TRY(add_run(b, from, middle));
         return add_run(b, middle, to);
     }
+    /* Twice in an array that doubles, and once in the model. */
+    SN_TRY(sn_spend(b->moments->allowance, 3.0 * sizeof(float) * (c->width + 1), b->r->report));
     float time = (float)(to - b->r->origin), last = c->key_count ? c->times[c->key_count - 1] : -1;
     if (c->property == SINEW_ROTATION && c->key_count > 0)
         memcpy(value, (quat[]){quat_align(quat_of(value), quat_of(value - width))}, sizeof(quat));

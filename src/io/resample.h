@@ -14,6 +14,7 @@ typedef struct sn_moments {
     double frames_a_second; /* 0 for no keys but the curves' own. */
     double *times;
     size_t count;
+    double cost; /* Of evaluating the channel once, in bytes of the allowance. Each curve adds its own. */
 } sn_moments;
 
 /* Takes NULL for no curve. */

@@ -8,7 +8,7 @@ static double bezier(double start, double first, double second, double end, doub
 }
 
 static double within_segment(const sn_spline_key *key, double time) {
-    enum { HALVINGS = 30 };
+    enum { MOST_STEPS = 30 };
     double span = key[1].time - key->time, share = (time - key->time) / span, from = key->value, to = key[1].value;
     if (key->segment == SN_SEGMENT_HOLD || share <= 0)
         return from;
@@ -18,9 +18,13 @@ static double within_segment(const sn_spline_key *key, double time) {
     /* With handles of a third, the curve's parameter is the time itself. */
     double out = key->weights[0], in = key->weights[1], t = share;
     if (fabs(out - 1.0 / 3) + fabs(in - 1.0 / 3) > 1e-4) {
-        double step = t = 0.5;
-        for (int i = 0; i < HALVINGS; i++)
-            step /= 2, t += bezier(0, out, 1 - in, 1, t) < share ? step : -step;
+        /* Newton's steps, and a halving where one would leave the bracket. */
+        double low = 0, high = 1, miss;
+        for (int i = 0; i < MOST_STEPS && fabs(miss = bezier(0, out, 1 - in, 1, t) - share) > 1e-8; i++) {
+            *(miss < 0 ? &low : &high) = t;
+            double s = 1 - t, next = t - miss / (3 * (s * s * out + 2 * s * t * (1 - in - out) + t * t * in));
+            t = next > low && next < high ? next : (low + high) / 2;
+        }
     }
     return bezier(from, from + key->slopes[0] * out * span, to - key->slopes[1] * in * span, to, t);
 }

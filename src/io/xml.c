@@ -3,8 +3,7 @@
 #include <expat.h>
 #include <string.h>
 
-/* Stands in for an ampersand that begins no reference, while Expat reads. */
-enum { LONE_AMPERSAND = 0x7f };
+#include "io/xml_mend.h"
 
 typedef struct builder {
     XML_Parser parser;
@@ -16,11 +15,6 @@ typedef struct builder {
     char *content; /* Since the latest tag. */
     size_t content_size;
 } builder;
-
-static void restore_ampersands(char *at, const char *end) {
-    while ((at = memchr(at, LONE_AMPERSAND, (size_t)(end - at))))
-        *at = '&';
-}
 
 static bool has_stopped(const builder *b) {
     if (b->over_limit || b->pool->failed)
@@ -43,7 +37,6 @@ static void open_element(void *user, const char *name, const char **attributes) 
     char *at = stpcpy(element->text, name) + 1;
     for (const char **word = attributes; *word; word++)
         at = stpcpy(at, *word) + 1;
-    restore_ampersands(element->text, at);
     element->content = at;
     element->line = (int)XML_GetCurrentLineNumber(b->parser);
     element->parent = b->open;
@@ -70,34 +63,10 @@ static void close_element(void *user, const char *name) {
     if (has_stopped(b) || b->depth-- > b->options->kept_depth)
         return;
     if (!b->open->first && b->content_size > 0) {
-        restore_ampersands(b->content, b->content + b->content_size);
         char *content = sn_span_copy(b->pool, sn_span_trim((sn_span){b->content, b->content + b->content_size}));
         b->open->content = content ? content : b->open->content;
     }
     b->open = b->open->parent;
-}
-
-/* Exporters write names and paths such as "R&D" without escaping them. */
-static void hide_lone_ampersands(char *text) {
-    static const char name_letters[] = "#0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_";
-    for (char *at = text; (at = strchr(at, '&')); at++)
-        if (at[1 + strspn(at + 1, name_letters)] != ';')
-            *at = LONE_AMPERSAND;
-}
-
-/* ROS's own parser takes "--" inside a comment, and a declaration that is not at the very start. Expat takes neither,
- * so both are blanked, with their lines kept. */
-static void blank_asides(char *text) {
-    for (char *at = text; (at = strchr(at, '<'));) {
-        bool verbatim = strncmp(at, "<![CDATA[", 9) == 0;
-        const char *closer = verbatim ? "]]>" : strncmp(at, "<!--", 4) == 0 ? "-->" : at[1] == '?' ? "?>" : NULL;
-        char *end = closer ? strstr(at + 2, closer) : at;
-        if (!end)
-            return;
-        for (end += closer ? strlen(closer) : 1; at < end; at++)
-            if (closer && !verbatim && *at != '\n' && *at != '\r')
-                *at = ' ';
-    }
 }
 
 static sinew_status parse_as(const char *text, const char *encoding, const sn_xml_options *options, sn_pool *pool,
@@ -144,11 +113,9 @@ sinew_status sn_xml_parse(const void *bytes, size_t size, const sn_xml_options *
         return SN_FAIL(report, SINEW_ERROR_LIMIT, "over %zu MB of XML", options->most_bytes >> 20);
     sn_text text;
     SN_TRY(sn_text_open(&text, bytes, size, pool, report));
-    char *copy = sn_span_copy(pool, text.rest);
+    char *copy = sn_xml_mend(text.rest, pool);
     if (!copy)
         return SN_NO_MEMORY(report);
-    blank_asides(copy);
-    hide_lone_ampersands(copy);
     sinew_status status = parse_as(copy, looks_like_utf8(copy) ? "UTF-8" : "ISO-8859-1", options, pool, root, report);
     sn_pool_free(pool, copy);
     return status;

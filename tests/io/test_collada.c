@@ -134,6 +134,33 @@ TEST(damage_is_an_error_with_its_line) {
                  SINEW_ERROR_LIMIT, "cycle");
 }
 
+TEST(xml_as_exporters_leave_it) {
+    const sinew_model *model = sample_load_edited(
+        "flag.dae",
+        "s/name=\"Flag\"/name = \"<A\\&B;\\&amp;\\&#67;\x01>\" name='again' sid='it\"s'/; s/Z_UP/<![CDATA[&]]>/");
+    assert_string_equal(model->nodes[2].name, "<A&B;&C >");
+    sample_check_flag(model);
+    model = sample_load_edited("flag.dae",
+                               "s/^<COLLADA/<!DOCTYPE COLLADA [<!ENTITY up \"Z_UP\"><!ATTLIST node a CDATA \"b\">]>&/; "
+                               "s/>Z_UP</>\\&up;</");
+    sample_check_flag(model);
+}
+
+TEST(takes_may_nest_and_references_may_lead_nowhere) {
+    const sinew_model *model = zoo("/<animation_clip/d; s|mover/turn.ANGLE|mover/place.Y|\n"
+                                   "s|<library_animations>|&<animation>|; s|</library_animations>|</animation>&|");
+    assert_true(model->clip_count == 2 && !strcmp(model->clips[1].name, "spin"));
+    assert_int_equal(zoo("/<animation_clip/d; s|left/transform(3)(2)|mover/visibility|")->clip_count, 1);
+    assert_int_equal(zoo("s/url=\"#spin/url=\"other.dae#spin/")->clip_count, 1);
+    assert_near(mover_y("s/source=\"#kinds/source=\"#lost/", 0.2f), 0.2, 1e-5);
+    assert_near(sn_clip_duration(zoo("s/start=\"1\" end=\"2\"/start=\"1.5\"/")->clips), 0.5, 1e-6);
+    assert_fails(sample_try_edited("zoo.dae", "s|</*targets>||g"), SINEW_ERROR_INPUT, "no <targets>");
+    /* The decoy's sid is the id of the true joint. */
+    model = sample_load_edited("flag.dae", "s/Name_array/IDREF_array/g; s/>Base Pole</>rig_Base rig_Pole</\n"
+                                           "s|<node id=\"flag\"|<node sid=\"rig_Pole\"/>&|");
+    assert_floats(sample_posed(model, 1).positions + 2, 1, 0.5f, 0.5f);
+}
+
 TEST(the_validator_accepts_what_was_read) { sample_validate_all(); }
 
 int main(void) {
@@ -145,6 +172,8 @@ int main(void) {
         cmocka_unit_test(animations_play_together_until_one_drives_a_thing_again),
         cmocka_unit_test(each_instance_of_a_skin_takes_the_joints_under_its_skeleton),
         cmocka_unit_test(damage_is_an_error_with_its_line),
+        cmocka_unit_test(xml_as_exporters_leave_it),
+        cmocka_unit_test(takes_may_nest_and_references_may_lead_nowhere),
         cmocka_unit_test(the_validator_accepts_what_was_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

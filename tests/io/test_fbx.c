@@ -13,6 +13,8 @@ TEST(text_fbx_comes_upright_in_metres_with_its_textures) {
     assert_true(model->images[m.color_image].bytes && model->images[m.emissive_image].bytes);
     assert_floats(sn_primitive_attribute(model->meshes[0].primitives, "TEXCOORD_0")->values, 0, 1, 1, 1, 1, 0);
 
+    sample_check_flag(sample_load_edited("flag.fbx", "/FrontAxis/d"));
+
     test_run("{ printf '\\357\\273\\277'; sed 's/$/\\r/' '%s'; } >Flag.FBX", test_fixture("io/flag.fbx"));
     model = sample_load(test_scratch("Flag.FBX"));
     assert_true(test_warned("a texture is missing"));
@@ -220,6 +222,17 @@ TEST(a_small_file_cannot_ask_for_much) {
     assert_fails(sample_try(test_scratch("chain.fbx")), SINEW_ERROR_LIMIT, "4096 levels");
 }
 
+TEST(a_node_shares_the_mesh_of_any_that_is_like_it) {
+    const sinew_model *model = puppet("/\"OO\",51,31/d; s/\"OO\",14,32/\"OO\",10,32 C: \"OO\",50,32/");
+    assert_true(model->mesh_count == 2 && model->nodes[1].mesh == 1 && model->nodes[2].mesh == 1);
+}
+
+TEST(a_curve_node_without_a_curve_holds_its_value) {
+    const sinew_model *model = puppet(
+        "/\"OP\",65,64/d; /AnimationCurveNode: 64/a Properties70: { P: \"d|DeformPercent\", \"\", \"\", \"\",100 }");
+    assert_floats(sample_posed(model, 0).positions, -1, 0, 0);
+}
+
 TEST(the_validator_accepts_what_was_read) { sample_validate_all(); }
 
 int main(void) {
@@ -236,6 +249,8 @@ int main(void) {
         cmocka_unit_test(version_6_has_its_meshes_in_its_models_and_its_clips_in_takes),
         cmocka_unit_test(damage_is_an_error_with_its_line),
         cmocka_unit_test(a_small_file_cannot_ask_for_much),
+        cmocka_unit_test(a_node_shares_the_mesh_of_any_that_is_like_it),
+        cmocka_unit_test(a_curve_node_without_a_curve_holds_its_value),
         cmocka_unit_test(the_validator_accepts_what_was_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,12 +15,10 @@ typedef struct baker {
     int node;
     sinew_property property;
     const dae_values *weights;
-    double cost; /* Of one evaluation, in bytes of the allowance. */
 } baker;
 
 static sinew_status evaluate(void *context, double time, float *value) {
     const baker *b = context;
-    SN_TRY(sn_spend(&b->r->document.allowance, b->cost, b->r->document.report));
     if (b->property == SINEW_MORPH_WEIGHTS) {
         sn_dae_values_at(b->r, b->weights, time, value);
         return SINEW_OK;
@@ -35,9 +33,9 @@ static sinew_status evaluate(void *context, double time, float *value) {
 
 /* A matrix's keys get none between them: glTF turns from one to the next, where the numbers would cut the corner. */
 static sinew_status gather_moments(baker *b, const dae_values *first) {
-    b->moments.count = 0, b->moments.frames_a_second = FRAMES_A_SECOND, b->cost = 0;
+    b->moments.count = 0, b->moments.frames_a_second = FRAMES_A_SECOND, b->moments.cost = 0;
     for (const dae_values *values = first; values; values = values->next) {
-        b->cost += (double)sizeof(float) * (values->count + 4);
+        b->moments.cost += 8 + values->count / 2.0;
         if (!dae_is_driven(b->r, values))
             continue;
         for (int i = 0; i < values->count; i++)
@@ -45,7 +43,7 @@ static sinew_status gather_moments(baker *b, const dae_values *first) {
         if (sn_same_word(values->element->text, "matrix"))
             b->moments.frames_a_second = 0;
     }
-    return sn_spend(&b->r->document.allowance, b->cost / 8, b->r->document.report);
+    return sn_spend(&b->r->document.allowance, b->moments.cost / 4, b->r->document.report);
 }
 
 static sinew_status bake(baker *b) {
@@ -64,11 +62,11 @@ static sinew_status bake(baker *b) {
     return SINEW_OK;
 }
 
-static sinew_status bind_animation(dae_reader *r, const sn_xml *animation, sn_pool *pool, double *first_time) {
+static sinew_status bind_animation(dae_reader *r, const sn_xml *animation, sn_pool *pool, double *span) {
     for (const sn_xml *at = animation; at; at = sn_xml_walk(at, animation)) {
         SN_TRY(sn_dae_spend(&r->document, animation, sizeof(void *)));
         if (sn_same_word(at->text, "channel"))
-            SN_TRY(sn_dae_bind_channel(r, at, pool, first_time));
+            SN_TRY(sn_dae_bind_channel(r, at, pool, span));
     }
     return SINEW_OK;
 }
@@ -78,24 +76,26 @@ static sinew_status fill_clip(dae_reader *r, const sn_xml *named, const sn_xml *
                               sn_pool *pool) {
     dae_document *d = &r->document;
     const sn_xml *listed = count == 0 ? named : NULL;
-    double first = HUGE_VAL, start = sn_dae_number(listed, "start", 0), stop = sn_dae_number(listed, "end", 0);
+    double span[2] = {HUGE_VAL, -HUGE_VAL}, start = sn_dae_number(listed, "start", 0);
     r->clip++;
     for (int i = 0; i < count; i++)
-        SN_TRY(bind_animation(r, animations[i], pool, &first));
+        SN_TRY(bind_animation(r, animations[i], pool, span));
     DAE_EACH (instance, listed, "instance_animation") {
-        sn_xml *animation;
-        SN_TRY(sn_dae_follow(d, instance, "url", "animation", &animation));
-        SN_TRY(bind_animation(r, animation, pool, &first));
+        const sn_xml *animation = sn_dae_find(d, "animation", sn_xml_attribute(instance, "url"));
+        if (!animation)
+            DAE_WARN(d, "an instance of an animation that is not in the file is dropped");
+        SN_TRY(bind_animation(r, animation, pool, span));
     }
-    if (first == HUGE_VAL)
+    if (span[0] == HUGE_VAL)
         return SINEW_OK;
+    double stop = sn_dae_number(listed, "end", start != 0 ? span[1] : 0);
     if (!(fabs(start) + fabs(stop) < 1e9))
         return DAE_BAD(d, named, "its start or its end is past all reason");
     SN_TRY(sn_dae_spend(d, named, (double)r->node_count * sizeof(void *)));
-    baker b = {.r = r, .moments = {pool, &d->allowance, start, stop, 0, NULL, 0}};
+    baker b = {.r = r, .moments = {pool, &d->allowance, start, stop, 0, NULL, 0, 0}};
     b.resampler = (sn_resampler){r->model,
                                  sn_model_new_clip(r->model, count > 1 ? "animation" : sn_dae_name(named)),
-                                 stop > start ? start : mind(first, 0),
+                                 stop > start ? start : mind(span[0], 0),
                                  evaluate,
                                  &b,
                                  d->report};
@@ -109,38 +109,63 @@ static sinew_status add_clip(dae_reader *r, const sn_xml *named, const sn_xml *c
     return status;
 }
 
-/* Enters the animation's targets in `driven`. False when out of memory. */
-static bool note_targets(const sn_xml *animation, json_t *driven, bool *again) {
+/* The animations that will make the next clip, and the targets that they drive. */
+typedef struct group {
+    const sn_xml **animations;
+    int count;
+    json_t *driven;
+} group;
+
+/* Enters the animation's targets in `driven`. *again is set where one is there already. */
+static sinew_status note_targets(dae_document *d, const sn_xml *animation, json_t *driven, bool *again) {
+    *again = false;
     for (const sn_xml *at = animation; at; at = sn_xml_walk(at, animation)) {
-        const char *target = sn_same_word(at->text, "channel") ? sn_xml_attribute(at, "target") : NULL;
-        const json_t *by = target ? json_object_get(driven, target) : NULL;
-        *again |= by && json_integer_value(by) != (json_int_t)(intptr_t)animation;
-        if (target && json_object_set_new_nocheck(driven, target, json_integer((json_int_t)(intptr_t)animation)) != 0)
-            return false;
+        bool drives = false;
+        SN_TRY(sn_dae_spend(d, animation, sizeof(void *)));
+        if (sn_same_word(at->text, "channel"))
+            SN_TRY(sn_dae_channel_drives(d, at, &drives));
+        const char *target = drives ? sn_xml_attribute(at, "target") : NULL;
+        *again |= target && json_object_get(driven, target);
+        if (target && json_object_set_new_nocheck(driven, target, json_true()) != 0)
+            return SN_NO_MEMORY(d->report);
     }
-    return true;
+    return SINEW_OK;
+}
+
+static sinew_status finish_group(dae_reader *r, group *g) {
+    int count = g->count;
+    g->count = 0;
+    json_object_clear(g->driven);
+    return count > 0 ? add_clip(r, g->animations[0], g->animations, count) : SINEW_OK;
+}
+
+/* An animation that only holds others, and drives a thing twice through them, is a list of takes. */
+static sinew_status group_children(dae_reader *r, const sn_xml *parent, group *g) {
+    dae_document *d = &r->document;
+    DAE_EACH (animation, parent, "animation") {
+        bool again;
+        SN_TRY(note_targets(d, animation, g->driven, &again));
+        if (again) {
+            SN_TRY(finish_group(r, g));
+            SN_TRY(note_targets(d, animation, g->driven, &again));
+        }
+        if (again && !sn_xml_child(animation, "channel")) {
+            json_object_clear(g->driven);
+            SN_TRY(group_children(r, animation, g));
+            continue;
+        }
+        if (!sn_pool_reserve(d->pool, &g->animations, (size_t)g->count + 1, sizeof(sn_xml *)))
+            return SN_NO_MEMORY(d->report);
+        g->animations[g->count++] = animation;
+    }
+    return SINEW_OK;
 }
 
 static sinew_status group_animations(dae_reader *r, json_t *driven) {
-    dae_document *d = &r->document;
-    const sn_xml **group = NULL;
-    int count = 0;
-    DAE_EACH (library, d->root, "library_animations") {
-        DAE_EACH (animation, library, "animation") {
-            bool again = false;
-            if (!sn_pool_reserve(d->pool, &group, (size_t)count + 1, sizeof(sn_xml *)) ||
-                !note_targets(animation, driven, &again))
-                return SN_NO_MEMORY(d->report);
-            if (again && count > 0) {
-                SN_TRY(add_clip(r, group[0], group, count));
-                count = 0;
-                if (json_object_clear(driven) != 0 || !note_targets(animation, driven, &again))
-                    return SN_NO_MEMORY(d->report);
-            }
-            group[count++] = animation;
-        }
-    }
-    return count > 0 ? add_clip(r, group[0], group, count) : SINEW_OK;
+    group g = {.driven = driven};
+    DAE_EACH (library, r->document.root, "library_animations")
+        SN_TRY(group_children(r, library, &g));
+    return finish_group(r, &g);
 }
 
 sinew_status sn_dae_add_clips(dae_reader *r) {

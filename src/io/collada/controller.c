@@ -84,7 +84,7 @@ static sinew_status read_bones(dae_reader *r, const dae_instance *in, sn_pool *p
         const char *name = names->names[(size_t)j * names->stride];
         sn_bone bone = {-1, sn_dae_matrix(binds->numbers + (size_t)j * binds->stride)};
         SN_TRY(sn_dae_spend(d, joints, (double)(4 * (sizeof bone + strlen(name)))));
-        SN_TRY(sn_dae_find_joint(r, in->element, name, &bone.node));
+        SN_TRY(sn_dae_find_joint(r, in->element, name, names->are_ids, &bone.node));
         for (int row = 0; row < 3; row++)
             bone.inverse_bind.m[row][3] *= (float)r->axes.unit;
         if (!sn_affine_is_finite(&bone.inverse_bind))

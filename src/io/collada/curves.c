@@ -34,6 +34,7 @@ static int pick_member(const char *member, int count) {
 
 /* Ids and sids may hold dots themselves, so each of the node's sids is tried. */
 static sinew_status find_target(dae_document *d, const sn_xml *channel, dae_values **values, const char **member) {
+    SN_TRY(sn_dae_spend(d, channel, 4.0 * (double)sn_xml_tag_size(channel)));
     const char *target = sn_xml_attribute(channel, "target"), *slash = target ? strrchr(target, '/') : NULL;
     const char *end = !target ? NULL : slash ? slash : target + strcspn(target, "(");
     char *id = end ? sn_span_copy(d->pool, (sn_span){target, end}) : NULL;
@@ -46,7 +47,7 @@ static sinew_status find_target(dae_document *d, const sn_xml *channel, dae_valu
     for (dae_values *own = node ? node->made : NULL; own && !*values; own = own->next) {
         const char *sid = sn_xml_attribute(own->element, "sid");
         size_t size = sid ? strlen(sid) : 0;
-        SN_TRY(sn_dae_spend(d, channel, (double)(size + sizeof(void *))));
+        SN_TRY(sn_dae_spend(d, channel, (double)(sn_xml_tag_size(own->element) + sizeof(void *))));
         if (sid && !strncmp(slash + 1, sid, size) && strchr(".(", slash[1 + size]))
             *values = own, *member = slash + 1 + size;
     }
@@ -64,10 +65,8 @@ static sinew_status read_sampler(dae_document *d, const sn_xml *channel, sampler
     if (s->values->count < s->times->count)
         return DAE_BAD(d, element, "it has %d times and %d values", s->times->count, s->values->count);
     for (int i = 0; i < SN_COUNT(optional); i++) {
-        const sn_xml *input = sn_dae_input(element, optional[i]);
-        if (input)
-            SN_TRY(sn_dae_source(d, input, i > 0, sources[i]));
-        if (input && (*sources[i])->count < s->times->count)
+        SN_TRY(sn_dae_optional_source(d, element, optional[i], i > 0, sources[i]));
+        if (*sources[i] && (*sources[i])->count < s->times->count)
             *sources[i] = NULL;
     }
     return SINEW_OK;
@@ -123,11 +122,18 @@ static sinew_status read_curve(dae_document *d, const sampler *s, int component,
     return SINEW_OK;
 }
 
-sinew_status sn_dae_bind_channel(dae_reader *r, const sn_xml *channel, sn_pool *pool, double *first_time) {
+sinew_status sn_dae_channel_drives(dae_document *d, const sn_xml *channel, bool *drives) {
+    dae_values *values;
+    const char *member;
+    SN_TRY(find_target(d, channel, &values, &member));
+    *drives = values && pick_member(member, values->count) >= 0;
+    return SINEW_OK;
+}
+
+sinew_status sn_dae_bind_channel(dae_reader *r, const sn_xml *channel, sn_pool *pool, double *span) {
     dae_document *d = &r->document;
     dae_values *values;
     const char *member;
-    SN_TRY(sn_dae_spend(d, channel, 2.0 * (double)sn_xml_tag_size(channel)));
     SN_TRY(find_target(d, channel, &values, &member));
     int first = values ? pick_member(member, values->count) : -1;
     if (first < 0) {
@@ -148,6 +154,7 @@ sinew_status sn_dae_bind_channel(dae_reader *r, const sn_xml *channel, sn_pool *
     first = !*member && s.values->stride == 1 && sn_same_word(values->element->text, "rotate") ? 3 : first;
     for (int c = 0; c < mini(*member ? 1 : s.values->stride, values->count - first); c++)
         SN_TRY(read_curve(d, &s, c, pool, &values->curves[first + c]));
-    *first_time = mind(*first_time, s.times->numbers[0]);
+    span[0] = mind(span[0], s.times->numbers[0]);
+    span[1] = maxd(span[1], s.times->numbers[(size_t)(s.times->count - 1) * s.times->stride]);
     return SINEW_OK;
 }

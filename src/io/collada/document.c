@@ -23,7 +23,7 @@ sinew_status sn_dae_spend(dae_document *d, const sn_xml *element, double bytes) 
 sinew_status sn_dae_visit(dae_document *d, const sn_xml *element) {
     double bytes = 0;
     for (const sn_xml *child = element ? element->first : NULL; child; child = child->next)
-        bytes += sizeof *child;
+        bytes += (double)(sizeof *child + 4 * sn_xml_tag_size(child));
     return element ? sn_dae_spend(d, element, bytes) : SINEW_OK;
 }
 
@@ -164,6 +164,7 @@ static sinew_status read_array(dae_document *d, const sn_xml *array, dae_source 
         sn_dae_floats(array, numbers, source->count);
         return SINEW_OK;
     }
+    source->are_ids = sn_same_word(array->text, "IDREF_array");
     char *text = sn_pool_string(d->pool, array->content);
     if (!text || !(source->names = SN_RAW(d->pool, const char *, source->count)))
         return SN_NO_MEMORY(d->report);
@@ -224,6 +225,14 @@ sinew_status sn_dae_source(dae_document *d, const sn_xml *input, int width, cons
     if (found->count > 0 && found->stride < width)
         return DAE_BAD(d, input, "its source has a stride of %d, where %d numbers are needed", found->stride, width);
     return SINEW_OK;
+}
+
+sinew_status sn_dae_optional_source(dae_document *d, const sn_xml *parent, const char *semantic, int width,
+                                    const dae_source **source) {
+    const sn_xml *input = sn_dae_input(parent, semantic);
+    *source = NULL;
+    return sn_dae_find(d, "source", sn_xml_attribute(input, "source")) ? sn_dae_source(d, input, width, source)
+                                                                       : SINEW_OK;
 }
 
 sinew_status sn_dae_needed_source(dae_document *d, const sn_xml *parent, const char *semantic, int width,

@@ -18,6 +18,7 @@ typedef struct dae_document {
 typedef struct dae_source {
     const float *numbers; /* They may be NaN. NULL in a source of names. */
     const char **names;
+    bool are_ids; /* The names are an IDREF_array's. */
     int count, stride;
 } dae_source;
 
@@ -62,6 +63,9 @@ sn_xml *sn_dae_input(const sn_xml *parent, const char *semantic);
 /* What an <input> refers to: with a `width`, items of at least that many numbers, and with 0, names. The source lasts
  * as long as the document. */
 sinew_status sn_dae_source(dae_document *document, const sn_xml *input, int width, const dae_source **source);
+/* The same for an input that may be absent, or lead nowhere; *source is then NULL. */
+sinew_status sn_dae_optional_source(dae_document *document, const sn_xml *parent, const char *semantic, int width,
+                                    const dae_source **source);
 /* The same for an input that must be there. */
 sinew_status sn_dae_needed_source(dae_document *document, const sn_xml *parent, const char *semantic, int width,
                                   const dae_source **source);

@@ -120,8 +120,12 @@ static sinew_status add_material(dae_reader *r, const sn_xml *element) {
     SN_TRY(image_of(r, effect, sn_xml_child(shading, "diffuse"), &m.color_image));
     SN_TRY(image_of(r, effect, descendant(effect, "bump"), &m.normal_image));
     SN_TRY(image_of(r, effect, sn_xml_child(shading, "emission"), &m.emissive_image));
-    if (sn_xml_child(sn_xml_child(shading, "specular"), "texture"))
-        DAE_WARN(d, "textures other than of colour, normals and emission are dropped");
+    const char *colors = sn_xml_attribute(sn_xml_child(sn_xml_child(shading, "diffuse"), "texture"), "texture");
+    for (const sn_xml *part = shading ? shading->first : NULL; part; part = part->next) {
+        const sn_xml *texture = sn_xml_child(part, "texture");
+        if (texture && !sn_same_word(part->text, "emission") && !(colors && sn_dae_says(texture, "texture", colors)))
+            DAE_WARN(d, "textures other than of colour, normals and emission are dropped");
+    }
     /* A texture takes the place of its colour. */
     v3_store(m.color, m.color_image < 0 ? v3(0.6f, 0.6f, 0.6f) : v3(1, 1, 1));
     v3_store(m.emissive, m.emissive_image < 0 ? v3(0, 0, 0) : v3(1, 1, 1));

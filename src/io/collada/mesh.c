@@ -38,10 +38,12 @@ static sinew_status resolve(dae_document *d, dae_instance *in) {
 static sinew_status start_mesh(dae_reader *r, dae_instance *in) {
     sinew_model *model = r->model;
     const dae_source *targets = NULL;
-    if (in->morph)
-        SN_TRY(sn_dae_needed_source(&r->document,
-                                    sn_xml_child(in->morph, "targets") ? sn_xml_child(in->morph, "targets") : in->morph,
-                                    "MORPH_TARGET", 0, &targets));
+    const sn_xml *listed = sn_xml_child(in->morph, "targets");
+    if (in->morph && !listed)
+        return DAE_BAD(&r->document, in->morph, "it has no <targets>");
+    SN_TRY(sn_dae_visit(&r->document, listed));
+    if (listed)
+        SN_TRY(sn_dae_needed_source(&r->document, listed, "MORPH_TARGET", 0, &targets));
     if (targets && targets->count > SN_MOST_TARGETS)
         return DAE_FAIL(&r->document, SINEW_ERROR_LIMIT, in->morph, "it has more targets than the limit of %d",
                         SN_MOST_TARGETS);

@@ -109,7 +109,10 @@ sinew_status sn_dae_add_nodes(dae_reader *r) {
     return set_rest(r);
 }
 
-sinew_status sn_dae_find_joint(dae_reader *r, const sn_xml *instance, const char *name, int *node) {
+sinew_status sn_dae_find_joint(dae_reader *r, const sn_xml *instance, const char *name, bool is_id, int *node) {
+    SN_TRY(use_key(r, 'i', is_id ? name : NULL, -1, node));
+    if (*node >= 0)
+        return SINEW_OK;
     SN_TRY(use_key(r, 's', name, -1, node));
     bool ambiguous = *node >= 0 && r->nodes[*node].next_of_sid >= 0;
     DAE_EACH (skeleton, ambiguous ? instance : NULL, "skeleton") {

@@ -61,7 +61,7 @@ affine sn_dae_matrix(const float *numbers);
 /* nodes.c */
 sinew_status sn_dae_add_nodes(dae_reader *r);
 /* The node that a skin's joint names, by preference under the instance's <skeleton>s; or -1. */
-sinew_status sn_dae_find_joint(dae_reader *r, const sn_xml *instance, const char *name, int *node);
+sinew_status sn_dae_find_joint(dae_reader *r, const sn_xml *instance, const char *name, bool is_id, int *node);
 
 /* polygons.c. The polygons' materials are places in `symbols`, a JSON object that it fills in that order. */
 sinew_status sn_dae_read_positions(dae_document *document, const sn_xml *geometry, const dae_source **positions);
@@ -83,8 +83,10 @@ typedef struct dae_instance {
 sinew_status sn_dae_add_targets(dae_reader *r, const dae_instance *instance);
 sinew_status sn_dae_add_skin(dae_reader *r, const dae_instance *instance, sn_pool *pool);
 
-/* curves.c. Makes what a <channel> targets follow it in the clip in hand, and lowers *first_time to its first key. */
-sinew_status sn_dae_bind_channel(dae_reader *r, const sn_xml *channel, sn_pool *pool, double *first_time);
+/* curves.c. Whether a <channel> targets anything that is read. */
+sinew_status sn_dae_channel_drives(dae_document *document, const sn_xml *channel, bool *drives);
+/* Makes that follow it in the clip in hand, and widens `span`, two times, to hold its keys. */
+sinew_status sn_dae_bind_channel(dae_reader *r, const sn_xml *channel, sn_pool *pool, double *span);
 /* clips.c */
 sinew_status sn_dae_add_clips(dae_reader *r);
 

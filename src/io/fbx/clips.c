@@ -12,7 +12,7 @@ typedef struct fbx_moments {
     fbx_reader *r;
     const fbx_clip *clip;
     sn_moments list;
-    int drive_count; /* Of the tracks added, which is what one evaluation costs. */
+    int drive_count; /* Of the tracks added. */
 } fbx_moments;
 
 typedef struct baker {
@@ -23,12 +23,10 @@ typedef struct baker {
     /* The channel in hand. */
     const fbx_node *node;
     quantity what;
-    double cost; /* Of one evaluation, in bytes of the allowance. */
 } baker;
 
 static sinew_status evaluate(void *context, double time, float *value) {
     const baker *b = context;
-    SN_TRY(sn_spend(&b->r->file.allowance, b->cost, b->r->file.report));
     if (b->what == WEIGHTS)
         sn_fbx_morph_weights(b->node->geometry, time, value);
     else if (b->what == ROTATION)
@@ -41,7 +39,8 @@ static sinew_status evaluate(void *context, double time, float *value) {
 }
 
 static fbx_moments make_moments(fbx_reader *r, const fbx_clip *clip, sn_pool *pool) {
-    return (fbx_moments){r, clip, {pool, &r->file.allowance, clip->start, clip->stop, r->frames_a_second, NULL, 0}, 0};
+    return (fbx_moments){
+        r, clip, {pool, &r->file.allowance, clip->start, clip->stop, r->frames_a_second, NULL, 0, 0}, 0};
 }
 
 static sinew_status add_drive(fbx_moments *m, const fbx_drive *drive) {
@@ -66,19 +65,19 @@ static sinew_status add_tracks(fbx_moments *moments, const fbx_node *node, int f
     return SINEW_OK;
 }
 
-/* Its own scale, and those that it carries. Each node on the way costs as a drive does. */
+/* Its own scale, and those that it carries. `length` counts the nodes on the way. */
 static sinew_status add_scales(fbx_moments *moments, const fbx_node *node, int *length) {
     for (; node; node = node->carries ? node->parent : NULL, ++*length)
         SN_TRY(add_tracks(moments, node, FBX_SCALING, FBX_SCALING));
     return SINEW_OK;
 }
 
-static sinew_status gather_moments(baker *b, int width) {
-    enum { TRACK_BYTES = 24 };
+static sinew_status gather_moments(baker *b) {
+    enum { NODE_BYTES = 24 };
     fbx_moments *m = &b->moments;
     const fbx_node *node = b->node;
     int length = 0;
-    m->list.count = 0, m->drive_count = 0;
+    m->list.count = 0, m->list.cost = 0, m->drive_count = 0;
     if (b->what == TRANSLATION)
         SN_TRY(add_tracks(m, node, FBX_TRANSLATION, sn_fbx_has_lever(node) ? FBX_SCALING : FBX_ROTATION_OFFSET));
     if (b->what == ROTATION)
@@ -89,7 +88,7 @@ static sinew_status gather_moments(baker *b, int width) {
         SN_TRY(add_scales(m, node->parent, &length));
     for (const fbx_morph *morph = b->what == WEIGHTS ? node->geometry->morphs : NULL; morph; morph = morph->next)
         SN_TRY(add_track(m, &morph->percent));
-    b->cost = (double)TRACK_BYTES * (m->drive_count + length) + 2.0 * sizeof(float) * (width + 1);
+    m->list.cost += m->drive_count + (double)NODE_BYTES * (length + 1);
     return sn_fbx_spend(&b->r->file, m->clip->record, length);
 }
 
@@ -101,7 +100,7 @@ static sinew_status bake(baker *b, const fbx_node *node, quantity what) {
     b->node = node, b->what = what;
     if (width == 0)
         return SINEW_OK;
-    SN_TRY(gather_moments(b, width));
+    SN_TRY(gather_moments(b));
     if (b->moments.drive_count == 0)
         return SINEW_OK;
     sinew_status status = sn_resample(&b->resampler, index, properties[what], &b->moments.list);
@@ -120,7 +119,7 @@ static double first_key(const fbx_reader *r) {
     for (const fbx_node *node = r->nodes; node < r->nodes + r->node_count; node++) {
         for (int track = 0; track < FBX_TRACK_COUNT; track++)
             note_first_key(&node->tracks[track], &first);
-        bool owns_morphs = node->geometry && node->geometry->first_node == node;
+        bool owns_morphs = node->geometry && node->geometry->builder == node;
         for (const fbx_morph *morph = owns_morphs ? node->geometry->morphs : NULL; morph; morph = morph->next)
             note_first_key(&morph->percent, &first);
     }

@@ -36,14 +36,15 @@ sinew_status sn_fbx_list_clips(fbx_reader *r) {
     return SINEW_OK;
 }
 
-/* What the layer leaves unkeyed stays as it is below. */
+/* Until the file says otherwise, an axis that the layer leaves unkeyed adds nothing, or is at rest. */
 static sinew_status add_drive(const binder *b, const fbx_layer *layer, fbx_track *track, bool scales,
                               fbx_drive **drive) {
     if (!(*drive = SN_NEW(b->pool, fbx_drive, 1)))
         return SN_NO_MEMORY(b->r->file.report);
     double neutral = scales && layer->multiplies_scales;
     (*drive)->layer = layer;
-    d3_store((*drive)->still, layer->adds && !layer->is_base ? d3(neutral, neutral, neutral) : track->rest);
+    d3_store((*drive)->still,
+             layer->adds && !layer->is_base && track != &layer->weight ? d3(neutral, neutral, neutral) : track->rest);
     track->last = *(track->first ? &track->last->next : &track->first) = *drive;
     return SINEW_OK;
 }
@@ -56,10 +57,10 @@ static int axis_of(sn_span name) {
 }
 
 static sinew_status bind_curves(const binder *b, const fbx_object *curve_node, fbx_drive *drive) {
-    static const char *const defaults[] = {"d|X", "d|Y", "d|Z"};
+    static const char *const defaults[] = {"d|X", "d|Y", "d|Z", "d|Weight", "d|DeformPercent"};
     fbx_file *file = &b->r->file;
-    for (int axis = 0; axis < 3; axis++)
-        sn_fbx_property(file, curve_node, defaults[axis], &drive->still[axis], 1);
+    for (int i = 0; i < SN_COUNT(defaults); i++)
+        sn_fbx_property(file, curve_node, defaults[i], &drive->still[i < 3 ? i : 0], 1);
     FBX_EACH (link, curve_node->sources, "AnimationCurve", NULL) {
         sn_spline *curve = link->object->made;
         if (!curve) {

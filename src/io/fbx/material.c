@@ -195,6 +195,12 @@ static sinew_status add_material(fbx_reader *r, const fbx_node *node, const fbx_
     SN_TRY(image_of(r, textures[COLOR], &m.color_image));
     SN_TRY(image_of(r, textures[NORMAL], &m.normal_image));
     SN_TRY(image_of(r, textures[EMISSIVE], &m.emissive_image));
+    bool apart = textures[OPACITY] && textures[OPACITY] != textures[COLOR];
+    const char *path = apart ? path_of(&r->file, textures[OPACITY]) : NULL;
+    int mask =
+        path && json_object_get(r->images, path) ? (int)json_integer_value(json_object_get(r->images, path)) : -1;
+    if (apart && (mask < 0 || mask != m.color_image))
+        FBX_WARN(&r->file, "textures other than of colour, normals and emission are dropped");
     read_factors(&r->file, material, &m);
     m.alpha_mode = m.color[3] < 1 ? SINEW_ALPHA_BLEND : textures[OPACITY] ? SINEW_ALPHA_MASK : SINEW_ALPHA_OPAQUE;
     return sinew_model_add_material(r->model, &m, r->file.report);

@@ -57,20 +57,26 @@ static sinew_status add_mesh(fbx_reader *r, const fbx_node *node, sn_pool *pool)
     return sn_fbx_add_skin(r, node, &polygons, origins);
 }
 
+static sinew_status find_alike(fbx_reader *r, const fbx_node *node, const fbx_node **alike) {
+    for (*alike = node->geometry->builder; *alike; *alike = (*alike)->earlier_builder) {
+        SN_TRY(sn_fbx_spend(&r->file, node->object->record,
+                            sn_fbx_search_bytes((*alike)->object) + sn_fbx_search_bytes(node->object)));
+        if (show_alike(r, *alike, node))
+            return SINEW_OK;
+    }
+    return sn_fbx_spend(&r->file, node->object->record, sn_fbx_search_bytes(node->geometry->object));
+}
+
 sinew_status sn_fbx_add_meshes(fbx_reader *r) {
-    for (const fbx_node *node = r->nodes; node < r->nodes + r->node_count; node++) {
-        if (!node->geometry)
+    for (fbx_node *node = r->nodes; node < r->nodes + r->node_count; node++) {
+        const fbx_node *alike = NULL;
+        if (node->geometry)
+            SN_TRY(find_alike(r, node, &alike));
+        if (alike)
+            r->model->nodes[node->index].mesh = r->model->nodes[alike->index].mesh;
+        if (alike || !node->geometry)
             continue;
-        const fbx_node *first = node->geometry->first_node;
-        if (first) {
-            SN_TRY(sn_fbx_spend(&r->file, node->object->record,
-                                sn_fbx_search_bytes(first->object) + sn_fbx_search_bytes(node->geometry->object)));
-            if (show_alike(r, first, node)) {
-                r->model->nodes[node->index].mesh = r->model->nodes[first->index].mesh;
-                continue;
-            }
-        }
-        node->geometry->first_node = first ? first : node;
+        node->earlier_builder = node->geometry->builder, node->geometry->builder = node;
         sn_pool pool = sn_model_scratch(r->model);
         sinew_status status = add_mesh(r, node, &pool);
         sn_pool_release(&pool);

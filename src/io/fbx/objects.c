@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* A type's defaults are searched for each of its objects. No real template comes near either figure. */
-enum { MOST_TEMPLATES = 64, MOST_DEFAULTS = 512, MOST_OBJECTS = 4 * SN_MOST_ELEMENTS };
+enum { MOST_TEMPLATES = 64, MOST_TEMPLATE_BYTES = 32 << 10, MOST_OBJECTS = 4 * SN_MOST_ELEMENTS };
 
 /* "Class::Name" in a text, and "Name\0\1Class" in a binary file. */
 static sn_span without_class(sn_span text) {
@@ -51,12 +51,21 @@ typedef struct type_defaults {
     const fbx_record *properties;
 } type_defaults;
 
+static size_t value_bytes(const fbx_record *list) {
+    size_t bytes = 0;
+    for (const fbx_record *record = list ? list->first : NULL; record; record = record->next)
+        bytes += sizeof *record + sn_span_size(record->values);
+    return bytes;
+}
+
 static int list_defaults(const fbx_file *file, type_defaults *all) {
     int count = 0;
     for (const fbx_record *type = sn_fbx_child(sn_fbx_child(&file->root, "Definitions"), "ObjectType");
-         type && count < MOST_TEMPLATES; type = sn_fbx_find(type->next, "ObjectType"))
-        all[count++] =
-            (type_defaults){sn_fbx_value(file, type, 0).text, properties_of(sn_fbx_child(type, "PropertyTemplate"))};
+         type && count < MOST_TEMPLATES; type = sn_fbx_find(type->next, "ObjectType")) {
+        const fbx_record *properties = properties_of(sn_fbx_child(type, "PropertyTemplate"));
+        all[count++] = (type_defaults){sn_fbx_value(file, type, 0).text,
+                                       value_bytes(properties) <= MOST_TEMPLATE_BYTES ? properties : NULL};
+    }
     return count;
 }
 
@@ -171,28 +180,25 @@ const fbx_link *sn_fbx_seek(const fbx_link *link, const char *type, const char *
 }
 
 double sn_fbx_search_bytes(const fbx_object *object) {
-    double count = 0;
-    for (const fbx_record *record = object->record->first; record; record = record->next)
-        count++;
-    for (const fbx_record *record = object->properties ? object->properties->first : NULL; record;
-         record = record->next)
-        count++;
+    double bytes = 4.0 * (double)sn_span_size(object->name) +
+                   (double)(count_children(object->record) * sizeof(fbx_record)) +
+                   (double)value_bytes(object->properties);
     for (const fbx_link *link = object->sources; link; link = link->next)
-        count++;
-    return count * sizeof(fbx_record);
+        bytes += sizeof *link;
+    return bytes;
 }
 
-static const fbx_record *find_property(const fbx_file *file, const fbx_record *list, const char *name, int most) {
+static const fbx_record *find_property(const fbx_file *file, const fbx_record *list, const char *name) {
     const fbx_record *property = list ? list->first : NULL;
-    for (; property && most-- > 0; property = property->next)
+    for (; property; property = property->next)
         if (sn_span_is(sn_fbx_value(file, property, 0).text, name))
             return property;
     return NULL;
 }
 
 bool sn_fbx_property(const fbx_file *file, const fbx_object *object, const char *name, double *numbers, int count) {
-    const fbx_record *property = find_property(file, object->properties, name, INT32_MAX);
-    property = property ? property : find_property(file, object->defaults, name, MOST_DEFAULTS);
+    const fbx_record *property = find_property(file, object->properties, name);
+    property = property ? property : find_property(file, object->defaults, name);
     if (!property)
         return false;
     /* Its name, its type and its flags come first, and are all text. */

@@ -24,12 +24,15 @@ static sinew_status read_frame(fbx_reader *r, const fbx_object *settings) {
         {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
     fbx_file *file = &r->file;
     affine frame = {0};
+    /* A file that names only +Z as its up faces -Y, as 3ds Max does. */
+    bool z_up = sn_fbx_scalar(file, settings, "UpAxis", 1) == 2;
+    const double axes[] = {0, 1, z_up ? 1 : 2}, signs[] = {1, 1, z_up ? -1 : 1};
     for (int row = 0, taken = 0; row < 3; row++) {
-        int axis = fbx_index(sn_fbx_scalar(file, settings, keys[row][0], row), 3);
+        int axis = fbx_index(sn_fbx_scalar(file, settings, keys[row][0], axes[row]), 3);
         if (axis < 0 || taken >> axis & 1)
             return FBX_BAD(file, settings->record, "%s is not an axis of its own", keys[row][0]);
         taken |= 1 << axis;
-        frame.m[row][axis] = sn_fbx_scalar(file, settings, keys[row][1], 1) < 0 ? -1 : 1;
+        frame.m[row][axis] = sn_fbx_scalar(file, settings, keys[row][1], signs[row]) < 0 ? -1 : 1;
     }
     if (!sn_axes_make(&frame, sn_fbx_scalar(file, settings, "UnitScaleFactor", 1) / 100, &r->axes))
         return FBX_BAD(file, settings->record, "its unit of length is zero, negative or not finite");

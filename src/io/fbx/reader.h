@@ -44,7 +44,7 @@ typedef struct fbx_morph {
 /* What was made of a Geometry, or in FBX 6 of the Model that holds its own. */
 typedef struct fbx_geometry {
     const fbx_object *object;
-    const struct fbx_node *first_node; /* The one whose mesh others may share. */
+    const struct fbx_node *builder; /* The latest node that had a mesh built of it, which others may share. */
     fbx_morph *morphs;
     const fbx_object **shapes; /* A morph target each. */
     int shape_count;
@@ -53,9 +53,10 @@ typedef struct fbx_geometry {
 typedef struct fbx_node {
     fbx_object *object;
     struct fbx_node *parent;
-    fbx_geometry *geometry; /* Or NULL. */
-    int index;              /* In the model. */
-    int unscaler;           /* A node above it that undoes its parent's uneven scale; or -1. */
+    fbx_geometry *geometry;                 /* Or NULL. */
+    const struct fbx_node *earlier_builder; /* Of its geometry. */
+    int index;                              /* In the model. */
+    int unscaler;                           /* A node above it that undoes its parent's uneven scale; or -1. */
     fbx_track tracks[FBX_TRACK_COUNT];
     int order;
     fbx_inheritance inheritance;
