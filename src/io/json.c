@@ -2,17 +2,33 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "io/file.h"
 #include "io/text.h"
 
+/* Jansson 2.14 writes past its buffer when that cannot grow to hold a string. So before it meets a long one, such as a
+ * data URI, all the memory that it will want is asked for and given back untouched. */
+static bool has_room(size_t text_bytes, size_t longest_string, int values) {
+    enum { SHORT_STRING = 1 << 16, VALUE_BYTES = 100 };
+    if (longest_string < SHORT_STRING)
+        return true;
+    void *volatile room = malloc(text_bytes + 3 * longest_string + (size_t)values * VALUE_BYTES);
+    bool found = room != NULL;
+    free(room);
+    return found;
+}
+
 /* Jansson takes about 100 bytes a value and recurses, so both are bounded before it starts. */
 static sinew_status check_limits(sn_span text, sinew_report *report) {
     int depth = 0, line = 1, values = 0;
+    size_t longest = 0;
     for (const char *at = text.at; at < text.end; at++) {
         if (*at == '"') {
+            const char *start = at;
             for (at++; at < text.end - 1 && *at != '"'; at++)
                 at += *at == '\\';
+            longest = (size_t)(at - start) > longest ? (size_t)(at - start) : longest;
             if (at >= text.end)
                 break;
             continue;
@@ -27,7 +43,7 @@ static sinew_status check_limits(sn_span text, sinew_report *report) {
             return SN_FAIL(report, SINEW_ERROR_LIMIT, "line %d: JSON has more than the limit of %d values", line,
                            SN_MOST_JSON_VALUES);
     }
-    return SINEW_OK;
+    return has_room(sn_span_size(text), longest, values) ? SINEW_OK : SN_NO_MEMORY(report);
 }
 
 /* Old exporters write names in the system's code page. */

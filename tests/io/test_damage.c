@@ -229,7 +229,16 @@ TEST(each_allocation_of_json_in_a_write_may_fail) {
     json_set_alloc_funcs(malloc, free);
 }
 
-/* Jansson tells of some failed allocations as bad syntax. */
+/* Jansson overruns its string buffer where that fails to grow. A long first string makes it grow within the first few
+ * allocations, which are spared. */
+static long spare_growth(const char *path) {
+    if (!strstr(path, ".gltf"))
+        return 0;
+    assert_int_equal(test_run("sed -i \"1s/{/{\\\"padding\\\": \\\"$(printf %%030000d 0)\\\",/\" '%s'", path), 0);
+    return 20;
+}
+
+/* It tells of some failed allocations as bad syntax. */
 TEST(each_allocation_of_json_in_a_read_may_fail) {
     list_samples();
     const char *const paths[] = {samples[0].path,
@@ -241,16 +250,25 @@ TEST(each_allocation_of_json_in_a_read_may_fail) {
     json_set_alloc_funcs(allocate_json, free);
     for (int i = 0; i < SN_COUNT(paths); i++) {
         sinew_status status;
-        long doomed = 0;
+        long doomed = spare_growth(paths[i]);
         do {
             json_allocations_left = doomed;
-            doomed += i > 0 || getenv("SINEW_TEST_LONG") ? 1 : 3;
+            doomed++;
             status = sample_try(paths[i]);
             require(status == SINEW_OK || status == SINEW_ERROR_MEMORY || status == SINEW_ERROR_INPUT);
         } while (json_allocations_left < 0);
         assert_ok(status);
     }
     json_set_alloc_funcs(malloc, free);
+}
+
+TEST(a_data_uri_too_long_for_the_memory_is_an_error) {
+#if defined(__SANITIZE_ADDRESS__)
+    skip(); /* The sanitizer cannot start under a limit on addresses. */
+#endif
+    test_run("{ printf '{\"a\": \"'; head -c 70000000 /dev/zero | tr '\\0' a; printf '\"}'; } >long.gltf");
+    assert_int_equal(test_run("ulimit -v 300000; sinew info long.gltf"), 1);
+    require(strstr(test_output(), "long.gltf: out of memory"));
 }
 
 int main(void) {
@@ -262,6 +280,7 @@ int main(void) {
         cmocka_unit_test(each_allocation_of_a_write_may_fail),
         cmocka_unit_test(each_allocation_of_json_in_a_write_may_fail),
         cmocka_unit_test(each_allocation_of_json_in_a_read_may_fail),
+        cmocka_unit_test(a_data_uri_too_long_for_the_memory_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
