@@ -2,6 +2,8 @@
 #ifndef SN_IO_TEXT_H
 #define SN_IO_TEXT_H
 
+#include <string.h>
+
 #include "base/pool.h"
 #include "base/report.h"
 #include "io/number.h"
@@ -29,6 +31,10 @@ bool sn_text_next_line(sn_text *text);
 bool sn_text_seek_word(sn_text *text);
 
 static inline size_t sn_span_size(sn_span span) { return (size_t)(span.end - span.at); }
+/* Byte for byte. */
+static inline bool sn_spans_match(sn_span a, sn_span b) {
+    return sn_span_size(a) == sn_span_size(b) && !memcmp(a.at, b.at, sn_span_size(a));
+}
 static inline bool sn_is_space(char c) { return (unsigned char)c <= ' '; }
 /* True if anything follows the spaces. */
 static inline bool sn_skip_spaces(sn_span *span) {

@@ -93,7 +93,7 @@ static void pass_tag(mender *m) {
         sn_span name = attribute_name((sn_span){m->rest.at, quote});
         bool again = false;
         for (int i = 0; i < count; i++)
-            again |= sn_span_size(names[i]) == sn_span_size(name) && !memcmp(names[i].at, name.at, sn_span_size(name));
+            again |= sn_spans_match(names[i], name);
         if (!again && name.at < name.end && count < MOST_NAMES)
             names[count++] = name;
         pass(m, again ? name.at : quote + 1, false);

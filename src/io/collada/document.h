@@ -26,8 +26,10 @@ typedef struct dae_source {
     (sn_report_set_error((document)->report, __VA_ARGS__), sn_dae_place_error(document, element), (status))
 #define DAE_BAD(document, element, ...) DAE_FAIL(document, SINEW_ERROR_INPUT, element, __VA_ARGS__)
 #define DAE_WARN(document, text) sn_warn((document)->report, "%s: " text, (document)->source->path)
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared. */
 #define DAE_EACH(child, parent, name) \
     for (sn_xml *child = sn_xml_child(parent, name); child; child = sn_xml_next(child))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The caller releases document->ids. */
 sinew_status sn_dae_open(dae_document *document);

@@ -74,9 +74,8 @@ static sinew_status bind_curves(const binder *b, const fbx_object *curve_node, f
 }
 
 static fbx_track *morph_named(const fbx_node *node, sn_span name) {
-    size_t size = sn_span_size(name);
     for (fbx_morph *morph = node->geometry ? node->geometry->morphs : NULL; morph; morph = morph->next)
-        if (sn_span_size(morph->name) == size && !memcmp(morph->name.at, name.at, size))
+        if (sn_spans_match(morph->name, name))
             return &morph->percent;
     return NULL;
 }

@@ -16,10 +16,11 @@ static sn_span without_class(sn_span text) {
 
 /* A name stands for its FNV-1a hash, and the scene's for 0, which is the root's id in FBX 7. */
 static uint64_t id_of(fbx_value value) {
+    static const char root[] = "Scene\0\1Model";
     if (value.is_whole)
         return (uint64_t)value.whole;
-    if (sn_span_size(value.text) == sizeof "Model::Scene" - 1 &&
-        (!memcmp(value.text.at, "Model::Scene", 12) || !memcmp(value.text.at, "Scene\0\1Model", 12)))
+    if (sn_spans_match(value.text, sn_span_of("Model::Scene")) ||
+        sn_spans_match(value.text, (sn_span){root, root + sizeof root - 1}))
         return 0;
     uint64_t hash = 0xcbf29ce484222325u;
     for (const char *at = value.text.at; at < value.text.end; at++)
@@ -67,10 +68,6 @@ static int list_defaults(const fbx_file *file, type_defaults *all) {
                                        value_bytes(properties) <= MOST_TEMPLATE_BYTES ? properties : NULL};
     }
     return count;
-}
-
-static bool same_text(sn_span a, sn_span b) {
-    return sn_span_size(a) == sn_span_size(b) && !memcmp(a.at, b.at, sn_span_size(a));
 }
 
 /* FBX 7 gives an id, a name and a subtype. FBX 6 has no id. */
@@ -161,7 +158,7 @@ sinew_status sn_fbx_read_objects(fbx_file *file, fbx_scene *scene) {
         fbx_object *object = &scene->objects[scene->count++];
         *object = read_object(file, record);
         for (int i = 0; i < default_count && !object->defaults; i++)
-            object->defaults = same_text(defaults[i].type, record->name) ? defaults[i].properties : NULL;
+            object->defaults = sn_spans_match(defaults[i].type, record->name) ? defaults[i].properties : NULL;
     }
     for (int i = 0; i < scene->count; i++)
         scene->by_id[i] = &scene->objects[i];

@@ -39,8 +39,10 @@ char *sn_fbx_string(const fbx_file *file, sn_span text);
 bool sn_fbx_is(const fbx_object *object, const char *type, const char *subtype);
 /* From `link` on, the first that leads to such an object; or NULL. */
 const fbx_link *sn_fbx_seek(const fbx_link *link, const char *type, const char *subtype);
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared. */
 #define FBX_EACH(link, list, type, subtype) \
     for (const fbx_link *link = sn_fbx_seek(list, type, subtype); link; link = sn_fbx_seek(link->next, type, subtype))
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* The worth of one look through an object's records, properties and sources. Whatever may come to an object many
  * times spends it, so that a small file cannot ask for much work. */
 double sn_fbx_search_bytes(const fbx_object *object);

@@ -112,7 +112,7 @@ sinew_status sn_fbx_material(fbx_reader *r, const fbx_node *node, fbx_object *ma
 sinew_status sn_fbx_add_skin(fbx_reader *r, const fbx_node *node, const sn_polygons *mesh, int **origins);
 /* shapes.c */
 sinew_status sn_fbx_list_shapes(fbx_reader *r, fbx_geometry *geometry);
-sinew_status sn_fbx_add_shapes(fbx_reader *r, const fbx_node *node, const sn_polygons *mesh, int **origins);
+sinew_status sn_fbx_add_shapes(fbx_reader *r, const fbx_node *node, const sn_polygons *polygons, int **origins);
 void sn_fbx_morph_weights(const fbx_geometry *geometry, double time, float *weights);
 
 /* keys.c. From an AnimationCurve of FBX 7, or a Channel of FBX 6. *curve is NULL where it has no keys. */

@@ -148,8 +148,7 @@ static sinew_status enrol(obj_reader *r, json_t *names, int *number) {
 /* A new name after the first faces makes a second part. */
 static void note_part(obj_reader *r, sn_span *latest) {
     sn_span name = sn_span_trim(r->text.line);
-    bool same =
-        latest->at && sn_span_size(name) == sn_span_size(*latest) && !memcmp(name.at, latest->at, sn_span_size(name));
+    bool same = latest->at && sn_spans_match(name, *latest);
     if (!same && r->mesh.polygon_count > 0 && name.at < name.end && !r->has_parts) {
         sn_warn(r->report, "%s: its objects and groups become one mesh, and their names are dropped", r->source->path);
         r->has_parts = true;
