@@ -176,6 +176,11 @@ TEST(version_6_has_its_meshes_in_its_models_and_its_clips_in_takes) {
     assert_floats(sample_posed(model, 0.5f).positions, 0, 0.5f, 1, 1, 0.5f, 0.5f);
     assert_floats(sample_posed(model, 1.9f).positions, 0, 1, 1.5f);
     sample_keep_for_validator(model);
+    /* A tension of 1 flattens the slopes, and either weight may stand alone. */
+    const char *const eased[] = {"s/U,s,0,0,a,0.5,0.5/U,t,1,0,0,n/; s/U,a,n/U,t,1,0,0,n/",
+                                 "s/U,s,0,0,a,0.5,0.5/U,b,0,0,l,0.3333/; s/U,a,n/U,s,0,0,r,0.3333/"};
+    for (int i = 0; i < SN_COUNT(eased); i++)
+        assert_near(sample_world(sample_load_edited("old.fbx", eased[i]), "Mast", 0, 2.2f).m[1][3], 2.104, 1e-3);
     assert_fails(sample_try_edited("old.fbx", "s/KeyCount: 5/KeyCount: 6/"), SINEW_ERROR_INPUT, "key 6 of 6");
     assert_fails(sample_try_edited("old.fbx", "s/KeyCount: 5/KeyCount: 4/"), SINEW_ERROR_INPUT, "KeyCount");
     assert_fails(sample_try_edited("old.fbx", "s/Version: 6100/Version: 5800/"), SINEW_ERROR_UNSUPPORTED, "5800");
@@ -233,6 +238,32 @@ TEST(a_curve_node_without_a_curve_holds_its_value) {
     assert_floats(sample_posed(model, 0).positions, -1, 0, 0);
 }
 
+TEST(newer_clocks_mirrored_axes_and_loose_models) {
+    const sinew_model *model = sample_load_edited(
+        "flag.fbx", "s/FBXVersion: 7400/& OtherFlags: { TCDefinition: 0 }/; s/46186158000/141120000/; /\"OO\",12,0/d");
+    sample_check_flag(model);
+    model = sample_load_edited("flag.fbx", "/CoordAxisSign/s/1$/-1/");
+    assert_floats(sample_posed(model, 1).positions, 0, 0, 0, -1, 0, 0, -1, 0.5f, 0.5f);
+}
+
+TEST(weights_are_summed_cut_and_normalised) {
+    /* Twenty bones of weights 1 to 20 on one vertex, and the strongest once more with 99. */
+    test_write_text("bones.awk", "BEGIN { print \"Objects: { Model: 1, \\\"\\\", \\\"\\\" { Vertices: 0,0,0 } "
+                                 "Deformer: 2, \\\"\\\", \\\"Skin\\\"\"\n"
+                                 "for (i = 1; i <= 21; i++) print \"Model:\", 100 + i, \"Deformer:\", 200 + i, \", "
+                                 "\\\"\\\", \\\"Cluster\\\" { Indexes: 0 Weights:\", i < 21 ? i : 99, \"}\"\n"
+                                 "print \"} Connections: { C: \\\"OO\\\",1,0 C: \\\"OO\\\",2,1\"\n"
+                                 "for (i = 1; i <= 21; i++) printf \"C: \\\"OO\\\",%d,2 C: \\\"OO\\\",%d,%d\\n\", 200 "
+                                 "+ i, i < 21 ? 100 + i : 120, 200 + i\n"
+                                 "print \"}\" }");
+    assert_int_equal(test_run("awk -f bones.awk >bones.fbx"), 0);
+    const sinew_model *model = sample_load(test_scratch("bones.fbx"));
+    const sn_primitive *p = model->meshes[0].primitives;
+    assert_true(test_warned("16 strongest") && model->skins[0].joint_count == 20 && p->influence_count == 16);
+    assert_true(p->joints[0] == 19 && p->joints[15] == 4);
+    assert_floats(p->weights, 119 / 299.0f, 19 / 299.0f);
+}
+
 TEST(the_validator_accepts_what_was_read) { sample_validate_all(); }
 
 int main(void) {
@@ -251,6 +282,8 @@ int main(void) {
         cmocka_unit_test(a_small_file_cannot_ask_for_much),
         cmocka_unit_test(a_node_shares_the_mesh_of_any_that_is_like_it),
         cmocka_unit_test(a_curve_node_without_a_curve_holds_its_value),
+        cmocka_unit_test(newer_clocks_mirrored_axes_and_loose_models),
+        cmocka_unit_test(weights_are_summed_cut_and_normalised),
         cmocka_unit_test(the_validator_accepts_what_was_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,7 +7,7 @@ enum { MOST_TEMPLATES = 64, MOST_TEMPLATE_BYTES = 32 << 10, MOST_OBJECTS = 4 * S
 
 /* "Class::Name" in a text, and "Name\0\1Class" in a binary file. */
 static sn_span without_class(sn_span text) {
-    const char *mark = memmem(text.at, sn_span_size(text), "\0\1", 2);
+    const char *mark = memmem(text.at, sn_span_size(text), (const char[]){0, 1}, 2);
     if (mark)
         return (sn_span){text.at, mark};
     mark = memmem(text.at, sn_span_size(text), "::", 2);
@@ -29,12 +29,12 @@ static uint64_t id_of(fbx_value value) {
 }
 
 char *sn_fbx_string(const fbx_file *file, sn_span text) {
-    static const char *const escapes[] = {"\"&quot;", "\r&cr;", "\n&lf;"};
+    static const char *const escapes[] = {"&quot;", "&cr;", "&lf;"}, meanings[] = "\"\r\n";
     char *copy = sn_span_copy(file->pool, text), *to = copy;
     for (const char *from = copy; copy && !file->binary && (*to = *from); from++, to++)
         for (int i = 0; *to == '&' && i < SN_COUNT(escapes); i++)
-            if (!strncmp(from, escapes[i] + 1, strlen(escapes[i] + 1)))
-                *to = *escapes[i], from += strlen(escapes[i]) - 2;
+            if (!strncmp(from, escapes[i], strlen(escapes[i])))
+                *to = meanings[i], from += strlen(escapes[i]) - 1;
     return copy;
 }
 
