@@ -102,8 +102,16 @@ static void write_skin(gltf_writer *w, node_tree *tree, const sn_skin *skin, con
         if (repeated)
             sn_warn(w->report, "%s: a skin listed a joint twice; a new child of it takes the second place", w->path);
         gltf_append(w, joints, json_integer(repeated ? add_node(w, tree, NULL, node) : node));
+        /* The first joint takes the vertices that have no weights, so its matrix must be regular even if it had none.
+         */
+        affine bind = skin->inverse_binds[j], unused;
+        if (j == 0 && sn_affine_is_finite(&bind) && !sn_affine_invert(&bind, &unused)) {
+            bind = affine_identity();
+            sn_warn(w->report, "%s: the singular inverse bind matrix of a skin's first joint becomes the identity",
+                    w->path);
+        }
         for (int c = 0; c < 4; c++)
-            v3_store(columns + 16 * j + 4 * c, affine_column(&skin->inverse_binds[j], c));
+            v3_store(columns + 16 * j + 4 * c, affine_column(&bind, c));
         columns[16 * j + 15] = 1;
     }
     gltf_array binds = {.data = columns, .count = skin->joint_count, .width = 16, .component = GLTF_FLOAT};
