@@ -229,7 +229,7 @@ static sinew_status make_clip(reader *r) {
         for (sinew_property property = SINEW_TRANSLATION; property <= SINEW_SCALE; property++) {
             if (!is_animated(r, node, property))
                 continue;
-            sn_channel *out = sn_clip_new_channel(r->model, clip, node, property, SINEW_LINEAR, r->frame_count);
+            sn_channel *out = sn_clip_append_channel(r->model, clip, node, property, SINEW_LINEAR, r->frame_count);
             if (!out)
                 return SN_NO_MEMORY(r->report);
             fill_channel(r, out);

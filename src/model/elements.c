@@ -92,12 +92,25 @@ sn_image *sn_model_new_image(sinew_model *model, const char *name) {
     return set_name(model, &image.name, name) ? APPEND(model, model->images, model->image_count, image) : NULL;
 }
 
-sn_channel *sn_clip_new_channel(sinew_model *model, sn_animation *clip, int node, sinew_property property,
-                                sinew_interpolation interpolation, int key_count) {
+/* Its times or its values are NULL when out of memory. */
+static sn_channel make_channel(sinew_model *model, int node, sinew_property property, sinew_interpolation interpolation,
+                               int key_count) {
     sn_channel channel = {.node = node, .property = property, .interpolation = interpolation, .key_count = key_count};
     channel.width = sn_property_width(model, node, property);
     channel.times = SN_NEW(&model->pool, float, key_count);
     channel.values = SN_NEW(&model->pool, float, sn_channel_value_count(&channel) * channel.width);
+    return channel;
+}
+
+sn_channel *sn_clip_append_channel(sinew_model *model, sn_animation *clip, int node, sinew_property property,
+                                   sinew_interpolation interpolation, int key_count) {
+    sn_channel channel = make_channel(model, node, property, interpolation, key_count);
+    return channel.times && channel.values ? APPEND(model, clip->channels, clip->channel_count, channel) : NULL;
+}
+
+sn_channel *sn_clip_new_channel(sinew_model *model, sn_animation *clip, int node, sinew_property property,
+                                sinew_interpolation interpolation, int key_count) {
+    sn_channel channel = make_channel(model, node, property, interpolation, key_count);
     if (!channel.times || !channel.values)
         return NULL;
     for (int i = 0; property != SINEW_OTHER_PROPERTY && i < clip->channel_count; i++) {

@@ -149,6 +149,9 @@ sn_image *sn_model_new_image(sinew_model *model, const char *name);
 /* With zeroed times and values. It takes the place of a channel for the same node and property. */
 sn_channel *sn_clip_new_channel(sinew_model *model, sn_animation *clip, int node, sinew_property property,
                                 sinew_interpolation interpolation, int key_count);
+/* The same for a channel that the clip cannot have yet, which spares a look through the others. */
+sn_channel *sn_clip_append_channel(sinew_model *model, sn_animation *clip, int node, sinew_property property,
+                                   sinew_interpolation interpolation, int key_count);
 /* Appends a morph target that moves nothing, of weight 0, to the mesh and to its nodes' weights and channels. */
 bool sn_mesh_new_target(sinew_model *model, int index, const char *name);
 /* Appends a copy of a mesh and returns its index, or -1. */
