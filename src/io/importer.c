@@ -53,7 +53,7 @@ static int above_standard(int file) {
 }
 
 /* Returns an errno. */
-static int start(child *c, const char *kind, const char *input, size_t size) {
+static int start(child *c, const char *input, size_t size) {
     c->input = above_standard(memfd_create("input", MFD_CLOEXEC));
     c->log = above_standard(memfd_create("log", MFD_CLOEXEC));
     if (c->input < 0 || c->log < 0 || pipe2(c->pipe, O_CLOEXEC) != 0 || (c->pipe[1] = above_standard(c->pipe[1])) < 0)
@@ -71,8 +71,7 @@ static int start(child *c, const char *kind, const char *input, size_t size) {
     const int standard[] = {c->input, c->pipe[1], c->log};
     for (int i = 0; i < SN_COUNT(standard) && !error; i++)
         error = posix_spawn_file_actions_adddup2(&files, standard[i], i);
-    error =
-        error ? error : posix_spawnp(&c->id, program, &files, NULL, (char *[]){program, (char *)kind, NULL}, environ);
+    error = error ? error : posix_spawnp(&c->id, program, &files, NULL, (char *[]){program, "draco", NULL}, environ);
     posix_spawn_file_actions_destroy(&files);
     close(c->pipe[1]);
     c->pipe[1] = -1;
@@ -120,11 +119,11 @@ static sinew_status read_log(const child *c, int ending, const sn_source *source
                    "it is damaged or cut short, and its decoder gave up without naming the place");
 }
 
-sinew_status sn_run_importer(const sn_source *source, const char *kind, const void *input, size_t size,
-                             sn_bytes *answer, sinew_report *report) {
+sinew_status sn_run_importer(const sn_source *source, const void *input, size_t size, sn_bytes *answer,
+                             sinew_report *report) {
     child c = {-1, -1, {-1, -1}, 0};
     *answer = (sn_bytes){0};
-    int error = start(&c, kind, input, size), ending = 0;
+    int error = start(&c, input, size), ending = 0;
     sinew_status status =
         error ? SN_FAIL(report, SINEW_ERROR_FILE, "cannot start %s, which comes with Sinew and reads this format: %s",
                         program_name, sn_system_error(error))

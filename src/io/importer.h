@@ -11,7 +11,7 @@
 #include "io/format.h"
 
 /* `answer` is in the source's scratch memory. */
-sinew_status sn_run_importer(const sn_source *source, const char *kind, const void *input, size_t size,
-                             sn_bytes *answer, sinew_report *report);
+sinew_status sn_run_importer(const sn_source *source, const void *input, size_t size, sn_bytes *answer,
+                             sinew_report *report);
 
 #endif

@@ -72,7 +72,7 @@ typedef struct baker {
 
 static sinew_status evaluate(const baker *b, double time, float *value) {
     SN_TRY(sn_spend(b->moments->allowance, b->moments->cost + b->channel.width, b->r->report));
-    SN_TRY(b->r->evaluate(b->r->context, time, value));
+    b->r->evaluate(b->r->context, time, value);
     const char *name = b->r->model->nodes[b->channel.node].name;
     for (int c = 0; c < b->channel.width; c++)
         if (!isfinite(value[c]))

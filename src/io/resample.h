@@ -24,8 +24,8 @@ typedef struct sn_resampler {
     sinew_model *model;
     sn_animation *clip;
     double origin; /* The file's time at which the clip starts. No moment comes before it. */
-    sinew_status (*evaluate)(void *context, double time, float *value);
-    void *context;
+    void (*evaluate)(const void *context, double time, float *value);
+    const void *context;
     sinew_report *report;
 } sn_resampler;
 

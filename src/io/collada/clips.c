@@ -17,18 +17,17 @@ typedef struct baker {
     const dae_values *weights;
 } baker;
 
-static sinew_status evaluate(void *context, double time, float *value) {
+static void evaluate(const void *context, double time, float *value) {
     const baker *b = context;
     if (b->property == SINEW_MORPH_WEIGHTS) {
         sn_dae_values_at(b->r, b->weights, time, value);
-        return SINEW_OK;
+        return;
     }
     transform local = sn_dae_node_transform(b->r, b->node, time);
     if (b->property == SINEW_ROTATION)
         memcpy(value, &local.rotation, sizeof local.rotation);
     else
         v3_store(value, b->property == SINEW_SCALE ? local.scale : local.translation);
-    return SINEW_OK;
 }
 
 /* A matrix's keys get none between them: glTF turns from one to the next, where the numbers would cut the corner. */

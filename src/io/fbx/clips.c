@@ -17,7 +17,6 @@ typedef struct fbx_moments {
 
 typedef struct baker {
     fbx_moments moments;
-    fbx_reader *r;
     sn_resampler resampler;
 
     /* The channel in hand. */
@@ -25,17 +24,16 @@ typedef struct baker {
     quantity what;
 } baker;
 
-static sinew_status evaluate(void *context, double time, float *value) {
+static void evaluate(const void *context, double time, float *value) {
     const baker *b = context;
     if (b->what == WEIGHTS)
         sn_fbx_morph_weights(b->node->geometry, time, value);
     else if (b->what == ROTATION)
-        memcpy(value, (quat[]){dquat_to(sn_fbx_node_rotation(b->r, b->node, time))}, sizeof(quat));
+        memcpy(value, (quat[]){dquat_to(sn_fbx_node_rotation(b->moments.r, b->node, time))}, sizeof(quat));
     else
-        v3_store(value, d3_to(b->what == TRANSLATION ? sn_fbx_node_translation(b->r, b->node, time)
-                              : b->what == SCALE     ? sn_fbx_node_scale(b->r, b->node, time)
+        v3_store(value, d3_to(b->what == TRANSLATION ? sn_fbx_node_translation(b->moments.r, b->node, time)
+                              : b->what == SCALE     ? sn_fbx_node_scale(b->moments.r, b->node, time)
                                                      : sn_fbx_unscaler_scale(b->node, time)));
-    return SINEW_OK;
 }
 
 static fbx_moments make_moments(fbx_reader *r, const fbx_clip *clip, sn_pool *pool) {
@@ -89,14 +87,14 @@ static sinew_status gather_moments(baker *b) {
     for (const fbx_morph *morph = b->what == WEIGHTS ? node->geometry->morphs : NULL; morph; morph = morph->next)
         SN_TRY(add_track(m, &morph->percent));
     m->list.cost += m->drive_count + (double)NODE_BYTES * (length + 1);
-    return sn_fbx_spend(&b->r->file, m->clip->record, length);
+    return sn_fbx_spend(&b->moments.r->file, m->clip->record, length);
 }
 
 static sinew_status bake(baker *b, const fbx_node *node, quantity what) {
     static const sinew_property properties[] = {SINEW_TRANSLATION, SINEW_ROTATION, SINEW_SCALE, SINEW_SCALE,
                                                 SINEW_MORPH_WEIGHTS};
     int index = node->unscaler >= 0 && (what == TRANSLATION || what == UNSCALER_SCALE) ? node->unscaler : node->index;
-    int width = sn_property_width(b->r->model, index, properties[what]);
+    int width = sn_property_width(b->moments.r->model, index, properties[what]);
     b->node = node, b->what = what;
     if (width == 0)
         return SINEW_OK;
@@ -104,7 +102,7 @@ static sinew_status bake(baker *b, const fbx_node *node, quantity what) {
     if (b->moments.drive_count == 0)
         return SINEW_OK;
     sinew_status status = sn_resample(&b->resampler, index, properties[what], &b->moments.list);
-    return status == SINEW_OK ? status : sn_fbx_place_error(&b->r->file, node->object->record, status);
+    return status == SINEW_OK ? status : sn_fbx_place_error(&b->moments.r->file, node->object->record, status);
 }
 
 static void note_first_key(const fbx_track *track, double *first) {
@@ -131,7 +129,7 @@ static sinew_status add_clip(fbx_reader *r, const fbx_clip *clip, sn_pool *pool)
     if (first == HUGE_VAL)
         return SINEW_OK;
     const char *name = sn_fbx_string(&r->file, clip->name);
-    baker b = {.moments = make_moments(r, clip, pool), .r = r};
+    baker b = {.moments = make_moments(r, clip, pool)};
     b.resampler = (sn_resampler){r->model,
                                  name ? sn_model_new_clip(r->model, *name ? name : NULL) : NULL,
                                  clip->stop > clip->start ? clip->start : mind(first, 0),

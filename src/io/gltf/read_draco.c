@@ -105,7 +105,7 @@ sinew_status sn_gltf_decode_draco(gltf_reader *r) {
     SN_TRY(each_primitive(r, ask, &e));
     if (e.request.size == 0)
         return SINEW_OK;
-    SN_TRY(sn_run_importer(r->source, "draco", e.request.data, e.request.size, &e.answer, r->report));
+    SN_TRY(sn_run_importer(r->source, e.request.data, e.request.size, &e.answer, r->report));
     SN_TRY(sn_gltf_spend(r, e.answer.size));
     r->views[gltf_count(r, "bufferViews")] = (gltf_view){e.answer.data, e.answer.size, 0};
     if (json_array_append_new(json_object_get(r->root, "bufferViews"), json_object()) != 0)
