@@ -8,7 +8,7 @@
 
 static vec3 mark_move(const sn_footwork *plan, int foot, int mark, int from, int to) {
     vec3 move = v3_sub(plan->stances[to].feet[foot].marks[mark], plan->stances[from].feet[foot].marks[mark]);
-    return v3_madd(move, plan->belt, (float)(from - to));
+    return v3_madd(move, plan->floor_motion, (float)(from - to));
 }
 
 float sn_footwork_speed(const sn_footwork *plan, int foot, int frame, int mark) {
@@ -79,7 +79,7 @@ static bool support_move(const sn_footwork *plan, int frame, vec3 *move) {
     return feet[low].clearance < 0.06f;
 }
 
-static bool find_belt(sn_footwork *plan, sn_pool *pool) {
+static bool find_floor_motion(sn_footwork *plan, sn_pool *pool) {
     vec3 *moves = SN_NEW(pool, vec3, plan->count);
     if (!moves)
         return false;
@@ -87,7 +87,7 @@ static bool find_belt(sn_footwork *plan, sn_pool *pool) {
     for (int i = 0; i + 1 < plan->count; i++)
         count += support_move(plan, i, &moves[count]);
     float travel = v3_length(level(v3_sub(plan->stances[plan->count - 1].centre, plan->stances[0].centre)));
-    plan->belt = sn_travel_belt(moves, count, plan->step, (float)plan->count * plan->step, travel);
+    plan->floor_motion = sn_travel_floor_motion(moves, count, plan->step, (float)plan->count * plan->step, travel);
     sn_pool_free(pool, moves);
     return true;
 }
@@ -115,7 +115,7 @@ static bool trace_floor(sn_footwork *plan, float *spare) {
 /* The floor is where the lowest planted foot is, and between contacts runs straight. */
 bool sn_footwork_ground(sn_footwork *plan, bool captured, sn_pool *pool) {
     float *grounds = plan->grounds, *spare = SN_NEW(pool, float, plan->count);
-    if (!spare || !find_belt(plan, pool))
+    if (!spare || !find_floor_motion(plan, pool))
         return false;
     if (captured && trace_floor(plan, spare)) {
         sn_curve_blur(grounds, spare, plan->count, plan_frames(plan, 0.1f));

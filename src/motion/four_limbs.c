@@ -222,7 +222,7 @@ static void refine_frame(job *j, const sn_placed *pose, int frame) {
     sn_touch_apply(&j->touch, pose, j->plan.grounds[frame]);
     if (j->options.root_motion == SINEW_TRAVEL_ON_ROOT)
         for (int link = SN_ROOT_LINK; link < t->link_count; link++)
-            t->links[link].position = v3_madd(t->links[link].position, j->plan.belt, (float)(j->lead - frame));
+            t->links[link].position = v3_madd(t->links[link].position, j->plan.floor_motion, (float)(j->lead - frame));
     sn_transfer_store(t, j->to.floats);
 }
 

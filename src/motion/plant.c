@@ -77,7 +77,7 @@ static void hold(sn_footwork *plan, const sn_contact *c, float most_stray) {
     for (int i = c->first; i <= c->last; i++) {
         const sn_footing *foot = &plan->stances[i].feet[c->foot];
         if (i > c->first)
-            rolled = v3_add(v3_add(rolled, plan->belt),
+            rolled = v3_add(v3_add(rolled, plan->floor_motion),
                             sn_foot_roll(limb, plan->stances[i - 1].feet[c->foot].turn, foot->turn));
         plan->placements[i].ankles[c->foot] = v3(rolled.x, foot->lift, rolled.z);
         low = v3_min(low, stray(plan, c->foot, i)), high = v3_max(high, stray(plan, c->foot, i));
@@ -252,7 +252,7 @@ float sn_footwork_drift(const sn_footwork *plan, int first, int last, int *conta
         for (int i = maxi(c->first, first) + 1; i <= mini(c->last, last); i++) {
             const sn_body_limb *limb = &plan->target->limbs[c->foot];
             quat from = plan->placements[i - 1].turns[c->foot], to = plan->placements[i].turns[c->foot];
-            vec3 rolled = v3_add(sn_foot_roll(limb, from, to), plan->belt);
+            vec3 rolled = v3_add(sn_foot_roll(limb, from, to), plan->floor_motion);
             rolled.y = sole_lift(limb, to) - sole_lift(limb, from);
             slid = v3_add(
                 slid,

@@ -34,8 +34,8 @@ typedef struct sn_footwork {
     const sn_character *target;
     int count;
     float step;
-    bool exact; /* The source is a built-in clip, whose planted feet do not tremble. */
-    vec3 belt;  /* How far the floor moves in a frame, under a clip that walks on the spot. */
+    bool exact;        /* The source is a built-in clip, whose planted feet do not tremble. */
+    vec3 floor_motion; /* How far the floor moves in a frame, under a clip that walks on the spot. */
     sn_pose_goal *stances;
     sn_placement *placements;
     float *grounds, *swivels; /* The bias to read each with. */
@@ -45,7 +45,8 @@ typedef struct sn_footwork {
 
 /* Each returns false when out of memory. The contacts, from the stances as they were last read; */
 bool sn_footwork_contacts(sn_footwork *plan, sn_pool *pool);
-/* the belt, and the floor's height that puts them on it, where a capture's is trusted less than an artist's; */
+/* the floor's motion, and the floor's height that puts them on it, where a capture's is trusted less than an artist's;
+ */
 bool sn_footwork_ground(sn_footwork *plan, bool captured, sn_pool *pool);
 /* a step toward the swivels that keep a wide pelvis over its feet; */
 bool sn_footwork_swivel(sn_footwork *plan, sn_pool *pool);
@@ -56,7 +57,7 @@ float sn_footwork_drift(const sn_footwork *plan, int first, int last, int *conta
 
 #define SN_RESTING_SPEED 0.28f /* Legs a second: a foot this slow is planted, even on a step or held up. */
 
-/* Of a mark on the source's foot, over the belt, in legs a second. */
+/* Of a mark on the source's foot, over the moving floor, in legs a second. */
 float sn_footwork_speed(const sn_footwork *plan, int foot, int frame, int mark);
 /* The mean height of the source's sole. */
 float sn_footwork_clearance(const sn_footwork *plan, const sn_contact *c);

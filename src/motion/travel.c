@@ -65,25 +65,26 @@ bool sn_travel_smooth(sn_root_place *places, int count, float step, int first, i
 
 /* A game's walk stays on its spot, and its planted feet glide back at one speed. That speed is the median of the
  * supporting foot's, by Weiszfeld's iteration. */
-vec3 sn_travel_belt(const vec3 *moves, int count, float step, float seconds, float travel) {
+vec3 sn_travel_floor_motion(const vec3 *moves, int count, float step, float seconds, float travel) {
     enum { PASSES = 12 };
-    vec3 belt = v3(0, 0, 0);
+    vec3 floor_motion = v3(0, 0, 0);
     int agreeing = 0;
     for (int pass = 0; pass < PASSES; pass++) {
         vec3 sum = v3(0, 0, 0);
         float weights = 1e-20f;
         agreeing = 0;
         for (int i = 0; i < count; i++) {
-            float weight = pass == 0 ? 1 : 1 / (v3_distance(moves[i], belt) + 0.02f * step);
+            float weight = pass == 0 ? 1 : 1 / (v3_distance(moves[i], floor_motion) + 0.02f * step);
             sum = v3_madd(sum, moves[i], weight);
             weights += weight;
-            agreeing += v3_distance(moves[i], belt) < 0.5f * v3_length(belt);
+            agreeing += v3_distance(moves[i], floor_motion) < 0.5f * v3_length(floor_motion);
         }
-        belt = v3_scale(sum, 1 / weights);
+        floor_motion = v3_scale(sum, 1 / weights);
     }
-    float passed = v3_length(belt) * seconds / step;
-    bool glides = v3_length(belt) > 0.2f * step && 2 * agreeing > count && passed > 0.5f && travel < 0.2f * passed;
-    return glides ? belt : v3(0, 0, 0);
+    float passed = v3_length(floor_motion) * seconds / step;
+    bool glides =
+        v3_length(floor_motion) > 0.2f * step && 2 * agreeing > count && passed > 0.5f && travel < 0.2f * passed;
+    return glides ? floor_motion : v3(0, 0, 0);
 }
 
 float sn_travel_straightening(vec3 travel) {

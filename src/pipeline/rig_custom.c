@@ -86,12 +86,13 @@ static sinew_status translate_hints(const sinew_rig_options *options, const sine
     return hints->pool.failed ? SN_NO_MEMORY(report) : SINEW_OK;
 }
 
-/* The joints of a chain, from `first` down its heirs, as one curve. Returns how many there are, up to a curve's points.
+/* The joints of a chain, from `first` down its main children, as one curve. Returns how many there are, up to a curve's
+ * points.
  */
 static int trace_chain(const sinew_armature *armature, int first, int *joints, sn_curve *curve) {
     vec3 points[SN_CURVE_POINTS];
     int count = 0;
-    for (int j = first; j >= 0 && count < SN_CURVE_POINTS; j = sn_armature_heir(armature, j))
+    for (int j = first; j >= 0 && count < SN_CURVE_POINTS; j = sn_armature_main_child(armature, j))
         joints[count] = j, points[count++] = armature->joints[j].position;
     if (count)
         *curve = sn_curve_through(points, count);
@@ -218,7 +219,7 @@ static bool has_more_legs(const sinew_armature *custom, const sinew_roles *roles
             depths[j] = list[r].joint != j ? depths[j] : is_limb_role(list[r].name) ? IN_LIMB : 0;
         float rise = v3_dot(v3_sub(joint->position, foot), custom->up);
         more += depths[j] > 3 && depths[j] < IN_LIMB && rise < 0.1f * v3_length(leg) &&
-                sn_armature_heir(custom, j) < 0 && v3_distance(joint->position, foot) > 0.3f * v3_length(leg) &&
+                sn_armature_main_child(custom, j) < 0 && v3_distance(joint->position, foot) > 0.3f * v3_length(leg) &&
                 v3_distance(joint->position, points->feet[1]) > 0.3f * v3_length(leg);
     }
     return more >= (sinew_roles_body(roles) == SINEW_BODY_QUADRUPED ? 2 : 4);

@@ -99,7 +99,7 @@ static sinew_status bind_skin(const sinew_armature *armature, sinew_model *draft
                               sinew_bind_options *bind, int *nodes, sinew_report *report) {
     bind->excluded_joints = nodes;
     for (int j = 0; j < armature->joint_count; j++)
-        if (!armature->joints[j].deforms && sn_armature_heir(armature, j) >= 0)
+        if (!armature->joints[j].deforms && sn_armature_main_child(armature, j) >= 0)
             nodes[bind->excluded_joint_count++] = nodes[j];
     axes stance = options->keep_placement ? (axes){armature->up, armature->forward} : (axes){{0, 1, 0}, {0, 0, 1}};
     return sn_bind_with(draft, bind,

@@ -35,9 +35,9 @@ static bool has_level_spine(const sinew_armature *armature) {
 }
 
 /* The child that goes on most nearly straight, among those that lead somewhere; a twist bone does not. */
-int sn_armature_heir(const sinew_armature *armature, int joint) {
+int sn_armature_main_child(const sinew_armature *armature, int joint) {
     const sn_joint *joints = armature->joints;
-    int parent = joints[joint].parent, heir = -1;
+    int parent = joints[joint].parent, main_child = -1;
     bool topmost = parent < 0 || (joints[parent].parent < 0 && !joints[parent].deforms);
     vec3 here = joints[joint].position, onward = has_level_spine(armature) ? armature->forward : armature->up;
     if (!topmost)
@@ -55,9 +55,9 @@ int sn_armature_heir(const sinew_armature *armature, int joint) {
             }
         }
         if (merit > best)
-            best = merit, heir = child;
+            best = merit, main_child = child;
     }
-    return heir;
+    return main_child;
 }
 
 quat sn_armature_rotation(const sinew_armature *armature, int joint) {
@@ -66,11 +66,11 @@ quat sn_armature_rotation(const sinew_armature *armature, int joint) {
         return own->rotation;
     vec3 y = armature->up;
     if (own->deforms || own->parent >= 0) {
-        int heir = sn_armature_heir(armature, joint);
+        int main_child = sn_armature_main_child(armature, joint);
         if (own->parent >= 0)
             y = v3_unit_or(v3_sub(own->position, armature->joints[own->parent].position), y);
-        if (heir >= 0)
-            y = v3_unit_or(v3_sub(armature->joints[heir].position, own->position), y);
+        if (main_child >= 0)
+            y = v3_unit_or(v3_sub(armature->joints[main_child].position, own->position), y);
     }
     /* A bone that points forward has its +Z up, as a leg's would if it were swung there; X then stays the hinge. */
     vec3 side = v3_cross(armature->up, armature->forward);

@@ -43,7 +43,7 @@ struct sinew_armature {
 /* Appends a joint unchecked, and returns its index. Out of memory it returns `parent`, and the pool has failed. */
 int sn_armature_append(sinew_armature *armature, const char *name, int parent, vec3 position, bool deforms);
 /* The child that a joint's bone runs to, or -1 for a leaf. */
-int sn_armature_heir(const sinew_armature *armature, int joint);
+int sn_armature_main_child(const sinew_armature *armature, int joint);
 
 /* A joint's rotation in world space: its own, or else +Y along its bone and +Z as near forward as can be. */
 quat sn_armature_rotation(const sinew_armature *armature, int joint);

@@ -244,11 +244,11 @@ static bool add_joints(attachment *a, int *nodes, int *first_deforming) {
 static bool drive_twist_bones(const attachment *a, const int *nodes) {
     for (int j = 0; j < a->armature->joint_count; j++) {
         const sn_joint *joint = &a->armature->joints[j];
-        int heir = joint->twists && joint->parent >= 0 ? sn_armature_heir(a->armature, joint->parent) : -1;
-        if (heir < 0)
+        int main_child = joint->twists && joint->parent >= 0 ? sn_armature_main_child(a->armature, joint->parent) : -1;
+        if (main_child < 0)
             continue;
-        transform own = a->model->nodes[nodes[j]].local, source = a->model->nodes[nodes[heir]].local;
-        sn_helper helper = {nodes[heir], SN_HELPER_TWIST,
+        transform own = a->model->nodes[nodes[j]].local, source = a->model->nodes[nodes[main_child]].local;
+        sn_helper helper = {nodes[main_child], SN_HELPER_TWIST,
                             segment_parameter(own.translation, v3(0, 0, 0), source.translation), source.rotation};
         float off = v3_distance(own.translation, v3_scale(source.translation, helper.share));
         bool on_bone = off < 1e-3f * v3_length(source.translation) && quat_angle(own.rotation) < 2e-3f;

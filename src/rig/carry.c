@@ -32,8 +32,8 @@ bool sn_armature_copy_observations(const sinew_armature *fitted, sinew_armature 
 
 static void find_leads(const sinew_armature *custom, const bool *anchored, carrier *carriers) {
     for (int j = custom->joint_count - 1; j >= 0; j--) {
-        int heir = sn_armature_heir(custom, j);
-        carriers[j].lead = heir < 0 ? -1 : anchored[heir] ? heir : carriers[heir].lead;
+        int main_child = sn_armature_main_child(custom, j);
+        carriers[j].lead = main_child < 0 ? -1 : anchored[main_child] ? main_child : carriers[main_child].lead;
         /* A joint between anchors follows them even where its own line leads elsewhere. */
         for (int child = j + 1; !anchored[j] && carriers[j].lead < 0 && child < custom->joint_count; child++) {
             if (custom->joints[child].parent == j)

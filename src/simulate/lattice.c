@@ -10,7 +10,7 @@
 #include "runtime/secondary/drive.h"
 
 typedef struct builder {
-    const sn_fleshed *body;
+    const sn_skinned_body *body;
     const sinew_tissue_options *options;
     sinew_tissue *tissue;
     sn_pool *pool;
@@ -79,7 +79,7 @@ static bool make_nodes(builder *b) {
 }
 
 static bool list_bones(builder *b) {
-    const sn_fleshed *body = b->body;
+    const sn_skinned_body *body = b->body;
     const sinew_model *model = body->model;
     sinew_tissue *tissue = b->tissue;
     b->bone_of = SN_NEW(b->pool, int, model->node_count), b->above = SN_NEW(b->pool, int, model->node_count);
@@ -91,8 +91,8 @@ static bool list_bones(builder *b) {
     for (const sn_part *part = body->surface.parts; part != SN_PAST(body->surface.parts, body->surface.part_count);
          part++)
         for (int v = 0; v < part->vertex_count; v++)
-            for (int slot = 0, node; slot < fleshed_slots(body, part); slot++)
-                if (sn_fleshed_weight(body, part, v, slot, &node) > 0)
+            for (int slot = 0, node; slot < skinned_body_slots(body, part); slot++)
+                if (sn_skinned_body_weight(body, part, v, slot, &node) > 0)
                     b->bone_of[node] = 1;
     for (int i = 0; i < model->node_count; i++) {
         int node = body->bind.order[i], parent = model->nodes[node].parent, above = parent < 0 ? -1 : nearest[parent];
@@ -144,10 +144,10 @@ static void weigh_from_surface(void *context, int begin, int end, int worker) {
         const sn_part *part = surface->parts;
         while (hit.triangle >= part->first_triangle + part->triangle_count)
             part++;
-        for (int slot = 0; slot < fleshed_slots(b->body, part); slot++)
+        for (int slot = 0; slot < skinned_body_slots(b->body, part); slot++)
             for (int corner = 0, joint; corner < 3; corner++) {
                 int vertex = (int)surface->triangles[hit.triangle][corner] - part->first_vertex;
-                float weight = sn_fleshed_weight(b->body, part, vertex, slot, &joint) * hit.corners[corner];
+                float weight = sn_skinned_body_weight(b->body, part, vertex, slot, &joint) * hit.corners[corner];
                 if (weight > 0)
                     add_influence(node, b->bone_of[joint], weight);
             }
@@ -320,7 +320,7 @@ static sinew_status build(builder *b, const sinew_job *job, sinew_report *report
     return make_cells(b) && set_stiffness(b) && embed_surface(b) ? SINEW_OK : SN_NO_MEMORY(report);
 }
 
-sinew_status sn_lattice_build(const sn_fleshed *body, const sinew_tissue_options *options, const sinew_job *job,
+sinew_status sn_lattice_build(const sn_skinned_body *body, const sinew_tissue_options *options, const sinew_job *job,
                               sn_pool *scratch, sinew_tissue *tissue, sinew_report *report) {
     const sn_surface *surface = &body->surface;
     tissue->size = v3_largest(v3_sub(surface->high, surface->low));

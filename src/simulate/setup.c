@@ -1,6 +1,7 @@
 #include "simulate/setup.h"
 
-sinew_status sn_fleshed_make(const sinew_model *model, sn_pool *pool, sn_fleshed *body, sinew_report *report) {
+sinew_status sn_skinned_body_make(const sinew_model *model, sn_pool *pool, sn_skinned_body *body,
+                                  sinew_report *report) {
     body->model = model;
     if (!(body->is_joint = SN_NEW(pool, bool, model->node_count)) || !sn_frame_bind(model, pool, &body->bind))
         return SN_NO_MEMORY(report);
@@ -11,7 +12,7 @@ sinew_status sn_fleshed_make(const sinew_model *model, sn_pool *pool, sn_fleshed
     return SINEW_OK;
 }
 
-float sn_fleshed_weight(const sn_fleshed *body, const sn_part *part, int vertex, int slot, int *node) {
+float sn_skinned_body_weight(const sn_skinned_body *body, const sn_part *part, int vertex, int slot, int *node) {
     const sn_primitive *primitive = &body->model->meshes[part->mesh].primitives[part->primitive];
     const sn_skin *skin = &body->model->skins[body->model->nodes[part->node].skin];
     size_t at = (size_t)vertex * (size_t)primitive->influence_count + (size_t)slot;

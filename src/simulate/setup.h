@@ -7,17 +7,17 @@
 #include "model/frame.h"
 
 /* The skinned meshes in the bind pose. */
-typedef struct sn_fleshed {
+typedef struct sn_skinned_body {
     const sinew_model *model;
     sn_frame bind;
     sn_surface surface;
     bool *is_joint; /* A flag a node: whether some skin lists it. */
-} sn_fleshed;
+} sn_skinned_body;
 
-sinew_status sn_fleshed_make(const sinew_model *model, sn_pool *pool, sn_fleshed *body, sinew_report *report);
+sinew_status sn_skinned_body_make(const sinew_model *model, sn_pool *pool, sn_skinned_body *body, sinew_report *report);
 /* Influence `slot` of a part's vertex: its weight, and its joint as a node. */
-float sn_fleshed_weight(const sn_fleshed *body, const sn_part *part, int vertex, int slot, int *node);
-static inline int fleshed_slots(const sn_fleshed *body, const sn_part *part) {
+float sn_skinned_body_weight(const sn_skinned_body *body, const sn_part *part, int vertex, int slot, int *node);
+static inline int skinned_body_slots(const sn_skinned_body *body, const sn_part *part) {
     return body->model->meshes[part->mesh].primitives[part->primitive].influence_count;
 }
 

@@ -42,12 +42,12 @@ typedef struct flesh {
     int children;
 } flesh;
 
-static void add_flesh(const sn_fleshed *body, flesh *fleshes, bool radii) {
+static void add_flesh(const sn_skinned_body *body, flesh *fleshes, bool radii) {
     for (const sn_part *part = body->surface.parts; part != SN_PAST(body->surface.parts, body->surface.part_count);
          part++)
         for (int v = 0; v < part->vertex_count; v++)
-            for (int slot = 0, node; slot < fleshed_slots(body, part); slot++) {
-                float weight = squaref(sn_fleshed_weight(body, part, v, slot, &node));
+            for (int slot = 0, node; slot < skinned_body_slots(body, part); slot++) {
+                float weight = squaref(sn_skinned_body_weight(body, part, v, slot, &node));
                 flesh *f = &fleshes[node];
                 vec3 p = affine_point(&f->from_world, body->surface.positions[part->first_vertex + v]);
                 if (!radii)
@@ -58,7 +58,7 @@ static void add_flesh(const sn_fleshed *body, flesh *fleshes, bool radii) {
 }
 
 /* A bone runs to the middle of its children, or else through the middle of its flesh, or else on as it came. */
-static void measure_flesh(const sn_fleshed *body, flesh *fleshes) {
+static void measure_flesh(const sn_skinned_body *body, flesh *fleshes) {
     const sinew_model *model = body->model;
     for (int node = 0; node < model->node_count; node++) {
         int parent = model->nodes[node].parent;
@@ -81,7 +81,7 @@ static void measure_flesh(const sn_fleshed *body, flesh *fleshes) {
 }
 
 /* A capsule is made thinner where a spring would rest inside it. */
-static void fit_colliders(const sn_fleshed *body, const flesh *fleshes, const bool *swings, sn_spring_set *set) {
+static void fit_colliders(const sn_skinned_body *body, const flesh *fleshes, const bool *swings, sn_spring_set *set) {
     float size = v3_largest(v3_sub(body->surface.high, body->surface.low));
     for (int node = 0; node < body->model->node_count; node++) {
         const flesh *f = &fleshes[node];
@@ -101,7 +101,7 @@ static void fit_colliders(const sn_fleshed *body, const flesh *fleshes, const bo
     }
 }
 
-static void choose_springs(const sn_fleshed *body, const flesh *fleshes, const sinew_spring_options *options,
+static void choose_springs(const sn_skinned_body *body, const flesh *fleshes, const sinew_spring_options *options,
                            bool *chosen, sn_spring_set *set) {
     const sinew_model *model = body->model;
     for (int i = 0; i < options->chain_count; i++)
@@ -126,9 +126,9 @@ static void choose_springs(const sn_fleshed *body, const flesh *fleshes, const s
 static sinew_status add_springs(sinew_model *model, const sinew_spring_options *options, sn_pool *pool,
                                 sinew_report *report) {
     sn_spring_set set;
-    sn_fleshed body;
+    sn_skinned_body body;
     SN_TRY(sn_springs_read(model, model->node_count + options->collider_count, pool, &set, report));
-    SN_TRY(sn_fleshed_make(model, pool, &body, report));
+    SN_TRY(sn_skinned_body_make(model, pool, &body, report));
     flesh *fleshes = SN_NEW(pool, flesh, model->node_count);
     bool *swings = SN_NEW(pool, bool, model->node_count);
     if (pool->failed)

@@ -41,8 +41,8 @@ static sinew_status make_tissue(const sinew_model *model, const sinew_job *job, 
     SN_TRY(sn_tissue_read(model, stiffness, &options, report));
     SN_TRY(check_model(model, report));
 
-    sn_fleshed body;
-    SN_TRY(sn_fleshed_make(model, pool, &body, report));
+    sn_skinned_body body;
+    SN_TRY(sn_skinned_body_make(model, pool, &body, report));
     for (int i = 0; i < model->node_count; i++) {
         int node = body.bind.order[i], parent = model->nodes[node].parent;
         bony[node] = body.is_joint[node] &&

@@ -87,7 +87,7 @@ TEST(a_mirrored_dab_paints_both_sides_and_nothing_else) {
     sinew_model_destroy(model);
 }
 
-TEST(a_lock_holds_and_a_lone_joint_has_heirs) {
+TEST(a_lock_holds_and_a_lone_joint_has_recipients) {
     sinew_model *model = person();
     int elbow = vertex_near(model, left_elbow), shin = vertex_near(model, v3(0.125f, 0.28f, 0.05f));
     float upper = weight_of(model, elbow, "LeftUpperArm");
@@ -235,7 +235,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(symmetry_is_found_whichever_way_the_model_faces_and_without_names),
         cmocka_unit_test(a_mirrored_dab_paints_both_sides_and_nothing_else),
-        cmocka_unit_test(a_lock_holds_and_a_lone_joint_has_heirs),
+        cmocka_unit_test(a_lock_holds_and_a_lone_joint_has_recipients),
         cmocka_unit_test(limiting_roughens_and_blurring_smooths),
         cmocka_unit_test(the_check_finds_each_fault_and_the_edits_mend_them),
         cmocka_unit_test(the_brush_meets_the_posed_surface_and_loading_undoes),

@@ -24,7 +24,7 @@ typedef struct transfer {
     int partners[SN_MOST_CHAINS];   /* For each of the target's legs, the source's; or -1. */
     float headings[SN_MOST_CHAINS]; /* That each was put down with. */
     sn_foot_goal goals[SN_MOST_CHAINS];
-    vec3 belt;
+    vec3 floor_motion;
     float scale, stride; /* Of the target's units, and the share of that which its legs can cover. */
     float suppleness;    /* The share of the source's bend that the target's trunk takes. */
     float hover;
@@ -156,13 +156,14 @@ static bool find_contacts(transfer *t) {
                 moves[count++] = foot_move(t, leg, f);
     }
     float travel = v3_length(level(v3_sub(centre_at(t, grid.count - 1), centre_at(t, 0)))) / t->source.unit;
-    t->belt = sn_travel_belt(moves, count, grid.step, (float)grid.count * grid.step, travel);
+    t->floor_motion = sn_travel_floor_motion(moves, count, grid.step, (float)grid.count * grid.step, travel);
     t->grounded = count > 0 || t->target.plan == SINEW_TEMPLATE_SERPENT;
-    float fastest = (PLANTED_SPEED + travel / (2 * (float)grid.count * grid.step)) * grid.step + v3_length(t->belt) / 2;
+    float fastest =
+        (PLANTED_SPEED + travel / (2 * (float)grid.count * grid.step)) * grid.step + v3_length(t->floor_motion) / 2;
     for (int leg = 0; leg < t->source.leg_count; leg++)
         for (int f = 0; f < grid.count; f++)
             t->planted[(size_t)leg * (size_t)grid.count + (size_t)f] =
-                clearance(t, leg, f) < PLANTED_HEIGHT && v3_distance(foot_move(t, leg, f), t->belt) < fastest;
+                clearance(t, leg, f) < PLANTED_HEIGHT && v3_distance(foot_move(t, leg, f), t->floor_motion) < fastest;
     return true;
 }
 
@@ -419,7 +420,7 @@ static sinew_status record(transfer *t) {
         sn_root_place root = {v3_scale(seen(t, t->path[frame].travel), unit),
                               t->path[frame].heading * (job->options.mirror ? -1.0f : 1)};
         if (job->options.root_motion == SINEW_TRAVEL_ON_ROOT) {
-            vec3 gained = v3_scale(seen(t, t->belt), -unit * (float)frame);
+            vec3 gained = v3_scale(seen(t, t->floor_motion), -unit * (float)frame);
             sn_hull_shift(&t->target.hull, gained);
             root.travel = v3_add(root.travel, gained);
         }

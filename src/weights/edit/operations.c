@@ -22,14 +22,14 @@ static sn_blend unlocked_part(const sinew_weight_editor *editor, const sn_blend 
 static sn_blend heirs_of(const sinew_weight_editor *editor, int point, int joint) {
     const sn_skinned *s = &editor->skinned;
     const sn_skin_table *skin = &s->skins[s->vertex_skins[s->first_twin[point]]];
-    sn_blend around = neighbours_mean(s, point), heirs = unlocked_part(editor, &around, joint);
-    for (int node = s->parents[joint]; node >= 0 && heirs.count == 0; node = s->parents[node])
+    sn_blend around = neighbours_mean(s, point), recipients = unlocked_part(editor, &around, joint);
+    for (int node = s->parents[joint]; node >= 0 && recipients.count == 0; node = s->parents[node])
         if (skin->joint_of[node] >= 0 && !editor->locked[node])
-            sn_blend_add(&heirs, node, 1);
-    for (int j = 0; j < skin->joint_count && heirs.count == 0; j++)
+            sn_blend_add(&recipients, node, 1);
+    for (int j = 0; j < skin->joint_count && recipients.count == 0; j++)
         if (s->parents[skin->nodes[j]] == joint && !editor->locked[skin->nodes[j]])
-            sn_blend_add(&heirs, skin->nodes[j], 1);
-    return heirs;
+            sn_blend_add(&recipients, skin->nodes[j], 1);
+    return recipients;
 }
 
 /* The locked weights of `old`, and the rest shared as `proposed` has it. `joint`, unless -1, gets exactly `weight`,
