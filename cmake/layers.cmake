@@ -34,6 +34,10 @@ function(sinew_layer name)
     if(NOT name MATCHES "^(base|anatomy|runtime)$")
         target_link_libraries(sinew-layer-${name} PRIVATE sinew-linked)
     endif()
+    # Of the layers that link libraries, only two may use Jansson.
+    if(NOT name MATCHES "^(base|anatomy|runtime|model|io)$")
+        target_include_directories(sinew-layer-${name} BEFORE PRIVATE ${PROJECT_SOURCE_DIR}/cmake/no-json)
+    endif()
     include(${PROJECT_SOURCE_DIR}/src/${name}/layer.cmake OPTIONAL)
 endfunction()
 

@@ -6,7 +6,7 @@
 #include "fit/refit.h"
 #include "fit/shapes.h"
 #include "fit/store.h"
-#include "model/extension.h"
+#include "model/drivers.h"
 #include "model/strip.h"
 
 static sinew_status check_options(const sinew_decompose_options *options, sinew_report *report) {
@@ -28,8 +28,7 @@ static void drop_targets(sinew_model *model, int index) {
     for (int p = 0; p < mesh->primitive_count; p++)
         mesh->primitives[p].targets = NULL;
     mesh->target_count = 0, mesh->target_weights = NULL, mesh->target_names = NULL;
-    if (sn_extension_get(mesh->carried, "SINEW_correctives"))
-        sn_extension_set(&mesh->carried, "SINEW_correctives", NULL);
+    sn_mesh_drop_drivers(mesh);
     for (int node = 0; node < model->node_count; node++)
         if (model->nodes[node].mesh == index)
             model->nodes[node].morph_weights = NULL;
@@ -39,7 +38,7 @@ static void drop_targets(sinew_model *model, int index) {
 static sinew_status clear_motion(sinew_model *model, sinew_report *report) {
     int targets = 0, clips = model->clip_count, skins = model->skin_count;
     for (int mesh = 0; mesh < model->mesh_count; mesh++)
-        if (sn_extension_get(model->meshes[mesh].carried, "SINEW_correctives"))
+        if (sn_mesh_has_drivers(&model->meshes[mesh]))
             targets += model->meshes[mesh].target_count, drop_targets(model, mesh);
     for (int clip = 0; clip < model->clip_count; clip++)
         for (int c = 0; c < model->clips[clip].channel_count; c++) {

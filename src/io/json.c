@@ -341,15 +341,3 @@ json_t *sn_json_floats(const float *values, int count) {
     }
     return array;
 }
-
-bool sn_json_get_floats(const json_t *array, float *values, int count) {
-    if (!json_is_array(array) || json_array_size(array) != (size_t)count)
-        return false;
-    for (int i = 0; i < count; i++) {
-        const json_t *item = json_array_get(array, (size_t)i);
-        if (!json_is_number(item) || fabs(json_number_value(item)) > FLT_MAX)
-            return false;
-        values[i] = (float)json_number_value(item);
-    }
-    return true;
-}

@@ -2,9 +2,8 @@
 #ifndef SN_IO_JSON_H
 #define SN_IO_JSON_H
 
-#include <jansson.h>
-
 #include "io/output.h"
+#include "model/json.h"
 
 /* The caller owns *root. Takes what sn_text_open takes; the error gives line and column, but no path. */
 sinew_status sn_json_parse(const void *bytes, size_t size, sn_pool *scratch, json_t **root, sinew_report *report);
@@ -26,7 +25,5 @@ sinew_status sn_json_save(const json_t *value, const char *path, sn_pool *scratc
 
 /* An array of numbers that print as briefly as floats do; NULL when out of memory, or where one is not finite. */
 json_t *sn_json_floats(const float *values, int count);
-/* False, with `values` in any state, unless `array` has exactly `count` numbers that floats can hold. */
-bool sn_json_get_floats(const json_t *array, float *values, int count);
 
 #endif

@@ -1,7 +1,13 @@
 #include "model/drivers.h"
 
-#include "model/extension.h"
+#include "model/json.h"
 #include "model/to_runtime.h"
+
+#define EXTENSION "SINEW_correctives"
+
+bool sn_mesh_has_drivers(const sn_mesh *mesh) { return sn_extension_get(mesh->carried, EXTENSION) != NULL; }
+
+bool sn_mesh_drop_drivers(sn_mesh *mesh) { return sn_extension_drop(mesh->carried, EXTENSION); }
 
 bool sn_mesh_add_driver(sn_mesh *mesh, const sn_driver *driver) {
     json_t *nodes = json_array(), *samples = json_array();
@@ -16,11 +22,9 @@ bool sn_mesh_add_driver(sn_mesh *mesh, const sn_driver *driver) {
         failed |= json_array_append_new(samples, sample);
     }
     json_t *written = json_pack("{sosfso}", "nodes", nodes, "width", driver->width, "samples", samples);
-    if (!sn_extension_get(mesh->carried, SN_CORRECTIVES_EXTENSION)) {
-        json_t *extension = json_pack("{sis[]}", "version", 1, "drivers");
-        failed |= !extension || !sn_extension_set(&mesh->carried, SN_CORRECTIVES_EXTENSION, extension);
-    }
-    json_t *drivers = json_object_get(sn_extension_get(mesh->carried, SN_CORRECTIVES_EXTENSION), "drivers");
+    if (!sn_mesh_has_drivers(mesh))
+        failed |= !sn_extension_set(&mesh->carried, EXTENSION, json_pack("{sis[]}", "version", 1, "drivers"));
+    json_t *drivers = json_object_get(sn_extension_get(mesh->carried, EXTENSION), "drivers");
     return json_array_append_new(drivers, written) == 0 && !failed;
 }
 
@@ -58,7 +62,7 @@ static sinew_status read_driver(const json_t *written, int first_morph, int targ
 
 static const json_t *drivers_of(const sinew_model *model, int node) {
     int mesh = model->nodes[node].mesh;
-    const json_t *extension = mesh < 0 ? NULL : sn_extension_get(model->meshes[mesh].carried, SN_CORRECTIVES_EXTENSION);
+    const json_t *extension = mesh < 0 ? NULL : sn_extension_get(model->meshes[mesh].carried, EXTENSION);
     return json_object_get(extension, "drivers");
 }
 
@@ -69,8 +73,7 @@ static sinew_status read_drivers(const sinew_model *model, sinew_correctives *co
             sinew_status status = read_driver(json_array_get(drivers_of(model, node), d), first,
                                               sn_node_target_count(model, node), correctives, driver++, report);
             if (status != SINEW_OK) {
-                sn_report_prefix(report, "%s: mesh %d: " SN_CORRECTIVES_EXTENSION, sn_model_label(model),
-                                 model->nodes[node].mesh);
+                sn_report_prefix(report, "%s: mesh %d: " EXTENSION, sn_model_label(model), model->nodes[node].mesh);
                 return status;
             }
         }
@@ -84,9 +87,9 @@ sinew_status sinew_correctives_from_model(const sinew_model *model, sinew_correc
     *correctives = NULL;
     for (int mesh = 0; mesh < model->mesh_count; mesh++) {
         json_t *extension;
-        SN_TRY(sn_extension_open(model, model->meshes[mesh].carried, SN_CORRECTIVES_EXTENSION, 1, &extension, report));
+        SN_TRY(sn_extension_open(model, model->meshes[mesh].carried, EXTENSION, 1, &extension, report));
         if (extension && !json_is_array(json_object_get(extension, "drivers")))
-            return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: mesh %d: " SN_CORRECTIVES_EXTENSION " has no drivers",
+            return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: mesh %d: " EXTENSION " has no drivers",
                            sn_model_label(model), mesh);
     }
     size_t driver_count = 0, morph_count = 0;

@@ -7,8 +7,9 @@
 #include "model/frame.h"
 #include "runtime/correctives.h"
 
-#define SN_CORRECTIVES_EXTENSION "SINEW_correctives"
-
+bool sn_mesh_has_drivers(const sn_mesh *mesh);
+/* Its morph targets stay. False where it had none. */
+bool sn_mesh_drop_drivers(sn_mesh *mesh);
 /* Appends a driver whose `morphs` are the mesh's own targets. False when out of memory. */
 bool sn_mesh_add_driver(sn_mesh *mesh, const sn_driver *driver);
 

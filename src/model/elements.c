@@ -1,6 +1,7 @@
 /* Appending empty elements to a model, for readers and tools to fill. */
 #include <string.h>
 
+#include "model/json.h"
 #include "model/model.h"
 
 /* The length of the well-formed UTF-8 sequence at `text`, or 0. */
@@ -167,21 +168,27 @@ bool sn_mesh_new_target(sinew_model *model, int index, const char *name) {
     return true;
 }
 
-json_t *sn_extension_get(const json_t *carried, const char *name) {
-    return json_object_get(json_object_get(carried, "extensions"), name);
+bool sn_skin_add_root(sinew_model *model, sn_skin *skin, int node, const affine *inverse_bind) {
+    if (!SN_RESERVE(&model->pool, skin->joints, skin->joint_count + 1) ||
+        !SN_RESERVE(&model->pool, skin->inverse_binds, skin->joint_count + 1))
+        return false;
+    skin->joints[skin->joint_count] = node;
+    skin->inverse_binds[skin->joint_count++] = *inverse_bind;
+    json_object_del(carried_json(skin->carried), "skeleton"); /* It names the former root. */
+    return true;
 }
 
-bool sn_extension_set(json_t **carried, const char *name, json_t *value) {
-    json_t *extensions = json_object_get(*carried, "extensions");
-    if (!value) {
-        json_object_del(extensions, name);
-        if (json_object_size(extensions) == 0)
-            json_object_del(*carried, "extensions");
-        return true;
+void sn_mesh_drop_empty_primitives(sn_mesh *mesh) {
+    int kept = 0;
+    for (int p = 0; p < mesh->primitive_count; p++) {
+        if (mesh->primitives[p].vertex_count > 0)
+            mesh->primitives[kept++] = mesh->primitives[p];
+        else
+            carried_release(mesh->primitives[p].carried);
     }
-    if (!*carried)
-        *carried = json_object();
-    if (!json_is_object(extensions))
-        json_object_set_new(*carried, "extensions", json_object());
-    return json_object_set_new(json_object_get(*carried, "extensions"), name, value) == 0;
+    mesh->primitive_count = kept;
+}
+
+bool sn_node_has_camera_or_light(const sn_node *node) {
+    return carried_member(node->carried, "camera") || sn_extension_get(node->carried, "KHR_lights_punctual");
 }

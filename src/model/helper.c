@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/ik_bones.h"
+#include "model/json.h"
 
 static const char EXTENSION[] = "SINEW_helper";
 static const char *const KINDS[] = {
@@ -59,8 +60,10 @@ bool sn_node_set_helper(sinew_model *model, int node, const sn_helper *helper) {
     quat q = helper->rest;
     json_t *object = json_pack("{s:i, s:i, s:s, s:f, s:[f,f,f,f]}", "version", VERSION, "source", helper->source,
                                "kind", KINDS[helper->kind], "share", helper->share, "rest", q.x, q.y, q.z, q.w);
-    return object && sn_extension_set(&model->nodes[node].carried, EXTENSION, object);
+    return sn_extension_set(&model->nodes[node].carried, EXTENSION, object);
 }
+
+void sn_node_drop_helper(sinew_model *model, int node) { sn_extension_drop(model->nodes[node].carried, EXTENSION); }
 
 transform sn_helper_pose(const sn_helper *helper, transform source) {
     float t = helper->share;

@@ -27,6 +27,8 @@ int sn_model_add_helper(sinew_model *model, const sn_helper *helper);
 
 /* Makes a helper of a node that exists. False when out of memory. */
 bool sn_node_set_helper(sinew_model *model, int node, const sn_helper *helper);
+/* Makes it a plain joint. */
+void sn_node_drop_helper(sinew_model *model, int node);
 
 /* The helper's local transform, given its source's. */
 transform sn_helper_pose(const sn_helper *helper, transform source);

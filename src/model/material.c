@@ -2,13 +2,14 @@
 #include "model/material.h"
 
 #include "base/sized.h"
+#include "model/json.h"
 
 enum { GL_NEAREST = 9728, GL_CLAMP_TO_EDGE = 33071, GL_MIRRORED_REPEAT = 33648, GL_REPEAT = 10497 };
 
 static const char *const alpha_modes[] = {"OPAQUE", "MASK", "BLEND"};
 
 int sinew_model_material_count(const sinew_model *model) {
-    return model ? (int)json_array_size(json_object_get(model->carried, "materials")) : 0;
+    return model ? (int)json_array_size(carried_member(model->carried, "materials")) : 0;
 }
 
 static void read_number(const json_t *object, const char *key, float *number) {
@@ -25,7 +26,7 @@ static void read_numbers(const json_t *object, const char *key, float *numbers, 
 /* The element of one of the root's arrays that `object[key]` is the index of. */
 static const json_t *referred(const sinew_model *model, const char *table, const json_t *object, const char *key) {
     const json_t *index = json_object_get(object, key);
-    return json_is_integer(index) ? json_array_get(json_object_get(model->carried, table), json_integer_value(index))
+    return json_is_integer(index) ? json_array_get(carried_member(model->carried, table), json_integer_value(index))
                                   : NULL;
 }
 
@@ -36,13 +37,13 @@ static int image_of(const sinew_model *model, const json_t *texture_info) {
     const json_t *texture = referred(model, "textures", texture_info, "index");
     const json_t *source = json_object_get(texture, "source");
     for (int i = 0; !source && i < SN_COUNT(extensions); i++)
-        source = json_object_get(sn_extension_get(texture, extensions[i]), "source");
+        source = json_object_get(sn_json_extension(texture, extensions[i]), "source");
     json_int_t image = json_is_integer(source) ? json_integer_value(source) : -1;
     return image >= 0 && image < model->image_count ? (int)image : -1;
 }
 
 static void read_color_texture(const sinew_model *model, const json_t *info, sinew_model_material *m) {
-    const json_t *placing = sn_extension_get(info, "KHR_texture_transform");
+    const json_t *placing = sn_json_extension(info, "KHR_texture_transform");
     const json_t *set = json_object_get(json_object_get(placing, "texCoord") ? placing : info, "texCoord");
     const json_t *sampler = referred(model, "samplers", referred(model, "textures", info, "index"), "sampler");
     m->color_image = image_of(model, info);
@@ -62,9 +63,9 @@ static void read_color_texture(const sinew_model *model, const json_t *info, sin
 bool sinew_model_get_material(const sinew_model *model, int index, sinew_model_material *material) {
     if (index < 0 || index >= sinew_model_material_count(model))
         return false;
-    const json_t *source = json_array_get(json_object_get(model->carried, "materials"), index);
+    const json_t *source = json_array_get(carried_member(model->carried, "materials"), index);
     const json_t *metal = json_object_get(source, "pbrMetallicRoughness");
-    const json_t *glossy = sn_extension_get(source, "KHR_materials_pbrSpecularGlossiness");
+    const json_t *glossy = sn_json_extension(source, "KHR_materials_pbrSpecularGlossiness");
     const char *name = json_string_value(json_object_get(source, "name"));
     const char *alpha_mode = json_string_value(json_object_get(source, "alphaMode"));
 
@@ -90,16 +91,16 @@ bool sinew_model_get_material(const sinew_model *model, int index, sinew_model_m
 }
 
 static bool append_to_table(sinew_model *model, const char *table, json_t *element) {
-    if (!json_is_array(json_object_get(model->carried, table)))
-        json_object_set_new(model->carried, table, json_array());
-    return json_array_append_new(json_object_get(model->carried, table), element) == 0;
+    if (!json_is_array(carried_member(model->carried, table)))
+        json_object_set_new(carried_json(model->carried), table, json_array());
+    return json_array_append_new(carried_member(model->carried, table), element) == 0;
 }
 
 static bool set_sampler(sinew_model *model, json_t *texture, const sinew_wrap wrap[2]) {
     static const int modes[] = {GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
     if (wrap[0] == SINEW_WRAP_REPEAT && wrap[1] == SINEW_WRAP_REPEAT)
         return true;
-    json_int_t index = (json_int_t)json_array_size(json_object_get(model->carried, "samplers"));
+    json_int_t index = (json_int_t)json_array_size(carried_member(model->carried, "samplers"));
     json_t *sampler = json_pack("{s:i, s:i}", "wrapS", modes[wrap[0]], "wrapT", modes[wrap[1]]);
     return append_to_table(model, "samplers", sampler) &&
            json_object_set_new(texture, "sampler", json_integer(index)) == 0;
@@ -118,14 +119,14 @@ static bool set_transform(json_t *info, const sn_texture_placement *placement) {
     /* glTF's V runs down from the top. */
     json_t *extension =
         json_pack("{s:[ff], s:[ff]}", "offset", offset[0], 1 - scale[1] - offset[1], "scale", scale[0], scale[1]);
-    return extension && sn_extension_set(&info, "KHR_texture_transform", extension);
+    return extension && sn_json_set_extension(info, "KHR_texture_transform", extension);
 }
 
 static bool set_texture(sinew_model *model, json_t *object, const char *key, int image,
                         const sn_texture_placement *placement) {
     if (image < 0)
         return true;
-    json_t *info = json_pack("{s:i}", "index", (int)json_array_size(json_object_get(model->carried, "textures")));
+    json_t *info = json_pack("{s:i}", "index", (int)json_array_size(carried_member(model->carried, "textures")));
     json_t *texture = json_pack("{s:i}", "source", image);
     double strength = strcmp(key, "normalTexture") == 0 ? finite_or(placement->strength, 1) : 1;
     bool whole =

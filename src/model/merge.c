@@ -1,9 +1,12 @@
 #include "model/merge.h"
 
+#include <assert.h>
 #include <string.h>
 
+#include "model/json.h"
+
 static json_int_t table_size(const sinew_model *model, const char *name) {
-    return (json_int_t)json_array_size(json_object_get(model->carried, name));
+    return (json_int_t)json_array_size(carried_member(model->carried, name));
 }
 
 static void shift_index(json_t *object, const char *key, json_int_t by) {
@@ -34,9 +37,9 @@ static void shift_images(json_t *texture, json_int_t by) {
 }
 
 static bool append_table(sinew_model *model, const char *name, json_t *entries) {
-    json_t *table = json_object_get(model->carried, name);
-    return json_array_size(entries) == 0 ||
-           (table ? json_array_extend(table, entries) : json_object_set(model->carried, name, entries)) == 0;
+    json_t *table = carried_member(model->carried, name);
+    return json_array_size(entries) == 0 || (table ? json_array_extend(table, entries)
+                                                   : json_object_set(carried_json(model->carried), name, entries)) == 0;
 }
 
 static bool lists(const json_t *list, const json_t *name) {
@@ -50,10 +53,10 @@ static bool list_extensions(sinew_model *model, const sinew_model *other, const 
     json_t *added = json_array(), *name;
     size_t i;
     bool done = added != NULL;
-    json_array_foreach (json_object_get(other->carried, list), i, name) {
+    json_array_foreach (carried_member(other->carried, list), i, name) {
         const char *text = json_is_string(name) ? json_string_value(name) : "";
         bool of_looks = (strstr(text, "_materials_") || strstr(text, "_texture_")) && !strstr(text, "_variants");
-        if (done && of_looks && !lists(json_object_get(model->carried, list), name))
+        if (done && of_looks && !lists(carried_member(model->carried, list), name))
             done = json_array_append_new(added, json_deep_copy(name)) == 0;
     }
     done = done && append_table(model, list, added);
@@ -66,11 +69,23 @@ static bool import_images(sinew_model *model, const sinew_model *other) {
         sn_image *copy = sn_model_new_image(model, image->name);
         if (!copy)
             return false;
-        *copy = (sn_image){copy->name, sn_pool_string(&model->pool, image->mime_type),
-                           SN_COPY(&model->pool, image->bytes, image->byte_count), image->byte_count,
-                           json_deep_copy(image->carried)};
+        copy->mime_type = sn_pool_string(&model->pool, image->mime_type);
+        copy->bytes = SN_COPY(&model->pool, image->bytes, image->byte_count);
+        copy->byte_count = image->byte_count;
+        copy->carried = sn_carried_copy(image->carried, &model->pool);
     }
     return !model->pool.failed;
+}
+
+bool sn_model_copy_materials(sinew_model *empty, const sinew_model *other) {
+    static const char *const tables[] = {"asset", "materials", "textures", "samplers", "extensionsUsed"};
+    assert(empty->image_count == 0);
+    for (int i = 0; i < SN_COUNT(tables); i++) {
+        const json_t *table = carried_member(other->carried, tables[i]);
+        if (table && json_object_set_new(carried_json(empty->carried), tables[i], json_deep_copy(table)) != 0)
+            return false;
+    }
+    return import_images(empty, other);
 }
 
 int sn_model_import_materials(sinew_model *model, const sinew_model *other) {
@@ -78,7 +93,7 @@ int sn_model_import_materials(sinew_model *model, const sinew_model *other) {
     json_t *tables[SN_COUNT(names)], *entry;
     bool done = true;
     for (int k = 0; k < SN_COUNT(names); k++) {
-        tables[k] = json_deep_copy(json_object_get(other->carried, names[k]));
+        tables[k] = json_deep_copy(carried_member(other->carried, names[k]));
         done &= tables[k] || table_size(other, names[k]) == 0;
     }
     size_t i;
@@ -103,10 +118,30 @@ int sn_model_import_mesh(sinew_model *model, const sinew_model *other, int mesh,
     if (index < 0)
         return -1;
     sn_mesh *copy = &model->meshes[index];
-    *dropped |= json_object_del(copy->carried, "extensions") == 0;
+    *dropped |= json_object_del(carried_json(copy->carried), "extensions") == 0;
     for (sn_primitive *p = copy->primitives; p != SN_PAST(copy->primitives, copy->primitive_count); p++) {
         p->material += p->material >= 0 ? first_material : 0;
-        *dropped |= json_object_del(p->carried, "extensions") == 0;
+        *dropped |= json_object_del(carried_json(p->carried), "extensions") == 0;
     }
     return index;
+}
+
+static bool same_name(const char *a, const char *b) { return strcmp(a ? a : "", b ? b : "") == 0; }
+
+int *sn_model_match_nodes(const sinew_model *model, const sinew_model *other, sn_pool *pool) {
+    int *matches = SN_NEW(pool, int, other->node_count);
+    json_t *by_name = json_object();
+    for (int node = model->node_count - 1; node >= 0; node--) {
+        const sn_node *own = &model->nodes[node];
+        if (own->name && (own->mesh < 0 || !json_object_get(by_name, own->name)))
+            pool->failed |= json_object_set_new(by_name, own->name, json_integer(node)) != 0;
+    }
+    for (int node = 0; matches && node < other->node_count; node++) {
+        const char *name = other->nodes[node].name;
+        const json_t *found = name ? json_object_get(by_name, name) : NULL;
+        bool in_place = node < model->node_count && same_name(name, model->nodes[node].name);
+        matches[node] = in_place ? node : found ? (int)json_integer_value(found) : -1;
+    }
+    json_decref(by_name);
+    return pool->failed ? NULL : matches;
 }

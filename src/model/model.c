@@ -3,13 +3,9 @@
 
 #include <string.h>
 
-/* Copying shares nothing with the source, and leaves behind the blocks that nothing in the source points to. */
-static json_t *copy_json(sn_pool *pool, const json_t *json) {
-    json_t *copy = json ? json_deep_copy(json) : NULL;
-    pool->failed |= json && !copy;
-    return copy;
-}
+#include "model/json.h"
 
+/* Copying shares nothing with the source, and leaves behind the blocks that nothing in the source points to. */
 static sn_attribute *copy_attributes(sn_pool *pool, const sn_attribute *from, int count, size_t vertex_count) {
     sn_attribute *to = SN_COPY(pool, from, count);
     for (int i = 0; to && i < count; i++) {
@@ -28,7 +24,7 @@ static void copy_primitive(sn_pool *pool, sn_primitive *p, int target_count) {
     p->attributes = copy_attributes(pool, p->attributes, p->attribute_count, count);
     p->joints = SN_COPY(pool, p->joints, count * p->influence_count);
     p->weights = SN_COPY(pool, p->weights, count * p->influence_count);
-    p->carried = copy_json(pool, p->carried);
+    p->carried = sn_carried_copy(p->carried, pool);
     p->targets = SN_COPY(pool, p->targets, target_count);
     for (int i = 0; p->targets && i < target_count; i++) {
         sn_target *t = &p->targets[i];
@@ -42,7 +38,7 @@ static void copy_primitive(sn_pool *pool, sn_primitive *p, int target_count) {
 /* Each of these turns a shallow copy into a deep one. A table that could not be copied is NULL. */
 static void copy_mesh(sn_pool *pool, sn_mesh *mesh) {
     mesh->name = sn_pool_string(pool, mesh->name);
-    mesh->carried = copy_json(pool, mesh->carried);
+    mesh->carried = sn_carried_copy(mesh->carried, pool);
     mesh->target_weights = SN_COPY(pool, mesh->target_weights, mesh->target_count);
     mesh->target_names = SN_COPY(pool, mesh->target_names, mesh->target_count);
     for (int i = 0; mesh->target_names && i < mesh->target_count; i++)
@@ -54,26 +50,26 @@ static void copy_mesh(sn_pool *pool, sn_mesh *mesh) {
 
 static void copy_clip(sn_pool *pool, sn_animation *clip) {
     clip->name = sn_pool_string(pool, clip->name);
-    clip->carried = copy_json(pool, clip->carried);
+    clip->carried = sn_carried_copy(clip->carried, pool);
     clip->channels = SN_COPY(pool, clip->channels, clip->channel_count);
     for (int i = 0; clip->channels && i < clip->channel_count; i++) {
         sn_channel *channel = &clip->channels[i];
         channel->times = SN_COPY(pool, channel->times, channel->key_count);
         channel->values = SN_COPY(pool, channel->values, sn_channel_value_count(channel) * channel->width);
-        channel->carried = copy_json(pool, channel->carried);
+        channel->carried = sn_carried_copy(channel->carried, pool);
     }
 }
 
 static void copy_tables(const sinew_model *from, sinew_model *to) {
     sn_pool *pool = &to->pool;
     to->origin = sn_pool_string(pool, from->origin);
-    to->carried = copy_json(pool, from->carried);
+    to->carried = sn_carried_copy(from->carried, pool);
     to->nodes = SN_COPY(pool, from->nodes, from->node_count);
     for (int i = 0; to->nodes && i < to->node_count; i++) {
         sn_node *node = &to->nodes[i];
         node->name = sn_pool_string(pool, node->name);
         node->morph_weights = SN_COPY(pool, node->morph_weights, sn_node_target_count(from, i));
-        node->carried = copy_json(pool, node->carried);
+        node->carried = sn_carried_copy(node->carried, pool);
     }
     to->meshes = SN_COPY(pool, from->meshes, from->mesh_count);
     for (int i = 0; to->meshes && i < to->mesh_count; i++)
@@ -84,7 +80,7 @@ static void copy_tables(const sinew_model *from, sinew_model *to) {
         skin->name = sn_pool_string(pool, skin->name);
         skin->joints = SN_COPY(pool, skin->joints, skin->joint_count);
         skin->inverse_binds = SN_COPY(pool, skin->inverse_binds, skin->joint_count);
-        skin->carried = copy_json(pool, skin->carried);
+        skin->carried = sn_carried_copy(skin->carried, pool);
     }
     to->clips = SN_COPY(pool, from->clips, from->clip_count);
     for (int i = 0; to->clips && i < to->clip_count; i++)
@@ -95,25 +91,25 @@ static void copy_tables(const sinew_model *from, sinew_model *to) {
         image->name = sn_pool_string(pool, image->name);
         image->mime_type = sn_pool_string(pool, image->mime_type);
         image->bytes = SN_COPY(pool, image->bytes, image->byte_count);
-        image->carried = copy_json(pool, image->carried);
+        image->carried = sn_carried_copy(image->carried, pool);
     }
     to->blobs = SN_COPY(pool, from->blobs, from->blob_count);
     for (int i = 0; to->blobs && i < to->blob_count; i++) {
         to->blobs[i].bytes = SN_COPY(pool, to->blobs[i].bytes, to->blobs[i].byte_count);
-        to->blobs[i].carried = copy_json(pool, to->blobs[i].carried);
+        to->blobs[i].carried = sn_carried_copy(to->blobs[i].carried, pool);
     }
 }
 
 static void release_mesh_json(sn_mesh *mesh) {
-    json_decref(mesh->carried);
+    carried_release(mesh->carried);
     for (int i = 0; mesh->primitives && i < mesh->primitive_count; i++)
-        json_decref(mesh->primitives[i].carried);
+        carried_release(mesh->primitives[i].carried);
 }
 
 static void release_clip_json(sn_animation *clip) {
-    json_decref(clip->carried);
+    carried_release(clip->carried);
     for (int i = 0; clip->channels && i < clip->channel_count; i++)
-        json_decref(clip->channels[i].carried);
+        carried_release(clip->channels[i].carried);
 }
 
 sinew_status sinew_model_create(const sinew_allocator *allocator, sinew_model **model, sinew_report *report) {
@@ -122,7 +118,7 @@ sinew_status sinew_model_create(const sinew_allocator *allocator, sinew_model **
     sn_pool pool = sn_pool_make(allocator);
     sinew_model *made = SN_NEW(&pool, sinew_model, 1);
     *model = NULL;
-    if (!made || !(made->carried = json_object())) {
+    if (!made || !(made->carried = carried_from(json_object()))) {
         sn_pool_release(&pool);
         return SN_NO_MEMORY(report);
     }
@@ -152,19 +148,19 @@ sinew_status sinew_model_clone(const sinew_model *model, sinew_model **copy, sin
 void sinew_model_destroy(sinew_model *model) {
     if (!model)
         return;
-    json_decref(model->carried);
+    carried_release(model->carried);
     for (int i = 0; model->nodes && i < model->node_count; i++)
-        json_decref(model->nodes[i].carried);
+        carried_release(model->nodes[i].carried);
     for (int i = 0; model->meshes && i < model->mesh_count; i++)
         release_mesh_json(&model->meshes[i]);
     for (int i = 0; model->skins && i < model->skin_count; i++)
-        json_decref(model->skins[i].carried);
+        carried_release(model->skins[i].carried);
     for (int i = 0; model->clips && i < model->clip_count; i++)
         release_clip_json(&model->clips[i]);
     for (int i = 0; model->images && i < model->image_count; i++)
-        json_decref(model->images[i].carried);
+        carried_release(model->images[i].carried);
     for (int i = 0; model->blobs && i < model->blob_count; i++)
-        json_decref(model->blobs[i].carried);
+        carried_release(model->blobs[i].carried);
     sn_pool_release(&model->pool);
 }
 

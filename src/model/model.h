@@ -6,7 +6,6 @@
 #ifndef SN_MODEL_MODEL_H
 #define SN_MODEL_MODEL_H
 
-#include <jansson.h>
 #include <sinew/model.h>
 
 #include "base/dvec.h"
@@ -14,12 +13,15 @@
 #include "base/report.h"
 #include "base/vec.h"
 
+/* JSON that only src/model and src/io can look into, through model/json.h. */
+typedef struct sn_carried sn_carried;
+
 typedef struct sn_node {
     char *name;             /* Names are valid UTF-8, or NULL. */
     int parent, mesh, skin; /* -1 for none. */
     transform local;
     float *morph_weights; /* Overrides the mesh's defaults; or NULL. */
-    json_t *carried;
+    sn_carried *carried;
 } sn_node;
 
 /* A vertex attribute that Sinew does not deform: TEXCOORD_n, COLOR_n, _CUSTOM. */
@@ -53,7 +55,7 @@ typedef struct sn_primitive {
     uint16_t *joints;    /* Indices into the skin's joints. */
     float *weights;      /* They sum to one, or to zero where a file left a vertex unweighted. */
     sn_target *targets;  /* The mesh's target_count of them. */
-    json_t *carried;
+    sn_carried *carried;
 } sn_primitive;
 
 typedef struct sn_mesh {
@@ -62,7 +64,7 @@ typedef struct sn_mesh {
     int primitive_count, target_count;
     float *target_weights; /* NULL means zeros. */
     char **target_names;   /* glTF's extras.targetNames; or NULL. */
-    json_t *carried;
+    sn_carried *carried;
 } sn_mesh;
 
 typedef struct sn_skin {
@@ -70,7 +72,7 @@ typedef struct sn_skin {
     int joint_count;
     int *joints;           /* Nodes. */
     affine *inverse_binds; /* Never NULL. */
-    json_t *carried;
+    sn_carried *carried;
 } sn_skin;
 
 typedef struct sn_channel {
@@ -79,28 +81,28 @@ typedef struct sn_channel {
     sinew_interpolation interpolation;
     int key_count, width; /* `width` floats a value; a cubic key has three values. */
     float *times, *values;
-    json_t *carried;
+    sn_carried *carried;
 } sn_channel;
 
 typedef struct sn_animation {
     char *name;
     sn_channel *channels;
     int channel_count;
-    json_t *carried;
+    sn_carried *carried;
 } sn_animation;
 
 typedef struct sn_image {
     char *name, *mime_type;
     uint8_t *bytes; /* NULL where the file was missing. */
     size_t byte_count;
-    json_t *carried;
+    sn_carried *carried;
 } sn_image;
 
 /* Binary data that only carried JSON refers to. */
 typedef struct sn_blob {
     uint8_t *bytes;
     size_t byte_count;
-    json_t *carried;
+    sn_carried *carried;
 } sn_blob;
 
 typedef struct sn_box {
@@ -121,7 +123,7 @@ struct sinew_model {
     /* The rest of the glTF root, never NULL: asset, scenes, materials, textures, samplers, cameras, extensions.
      * A scene shows the whole tree of each node that it lists. A tree that no scene lists is shown by the default scene
      * if it has a node from index `read_node_count` on, or if there is no scene. */
-    json_t *carried;
+    sn_carried *carried;
     bool built_in; /* One of the built-in clips, which have no performance to stay true to. */
     int read_node_count;
     /* For io/far.c: the box round the vertices in the file's own coordinates, whether a mesh cannot be shifted, and
@@ -164,6 +166,8 @@ sn_channel *sn_clip_new_channel(sinew_model *model, sn_animation *clip, int node
 /* The same for a channel that the clip cannot have yet, which spares a look through the others. */
 sn_channel *sn_clip_append_channel(sinew_model *model, sn_animation *clip, int node, sinew_property property,
                                    sinew_interpolation interpolation, int key_count);
+/* Appends a joint that lies above all the skin's others. False when out of memory. */
+bool sn_skin_add_root(sinew_model *model, sn_skin *skin, int node, const affine *inverse_bind);
 /* Appends a morph target that moves nothing, of weight 0, to the mesh and to its nodes' weights and channels. */
 bool sn_mesh_new_target(sinew_model *model, int index, const char *name);
 /* Appends a copy of a mesh and returns its index, or -1. */
@@ -183,6 +187,8 @@ void sn_primitive_turn_over(sn_primitive *primitive);
 void sn_mesh_transform(sn_mesh *mesh, const affine *map);
 /* The same for one vertex, by a map that does not mirror. */
 void sn_vertex_transform(sn_primitive *primitive, int target_count, int vertex, const affine *map);
+/* Takes out the primitives that have no vertex. */
+void sn_mesh_drop_empty_primitives(sn_mesh *mesh);
 /* Of its positions, its normals and its targets' positions. */
 bool sn_mesh_is_finite(const sn_mesh *mesh);
 
@@ -202,10 +208,6 @@ int *sn_model_node_order(const sinew_model *model, sn_pool *pool, int *count);
 bool *sn_model_shown_nodes(const sinew_model *model, sn_pool *pool);
 /* True for the node itself too. */
 bool sn_node_is_under(const sinew_model *model, int node, int ancestor);
-
-/* Sinew's own data (a robot's joints, springs) lives as a glTF extension in an element's carried JSON. */
-json_t *sn_extension_get(const json_t *carried, const char *name);
-/* Takes over `value`; NULL removes the extension. The writer lists it in extensionsUsed. False when out of memory. */
-bool sn_extension_set(json_t **carried, const char *name, json_t *value);
+bool sn_node_has_camera_or_light(const sn_node *node);
 
 #endif

@@ -6,6 +6,7 @@
  */
 #include "model/reframe.h"
 
+#include "model/json.h"
 #include "model/rekey.h"
 
 #define SAME_MAP 1e-6f /* In each column. A node whose space changes by less keeps its channels. */
@@ -107,8 +108,8 @@ static void compute_keys(const void *context, sn_frame *frame, transform *locals
 
 /* A tree that has lost its parent stays in the default scene. The glTF writer drops repeats from the list. */
 static bool list_new_roots(const reframer *r, sinew_model *draft, const bool *shown) {
-    size_t chosen = (size_t)json_integer_value(json_object_get(draft->carried, "scene"));
-    json_t *listed = json_object_get(json_array_get(json_object_get(draft->carried, "scenes"), chosen), "nodes");
+    size_t chosen = (size_t)json_integer_value(carried_member(draft->carried, "scene"));
+    json_t *listed = json_object_get(json_array_get(carried_member(draft->carried, "scenes"), chosen), "nodes");
     for (int node = 0; listed && node < draft->node_count; node++)
         if (shown[node] && r->to->parents[node] < 0 && json_array_append_new(listed, json_integer(node)) != 0)
             return false;
@@ -118,7 +119,7 @@ static bool list_new_roots(const reframer *r, sinew_model *draft, const bool *sh
 static void leave_fitted_setups(sinew_model *model, sinew_report *report) {
     for (sn_mesh *mesh = model->meshes; mesh != SN_PAST(model->meshes, model->mesh_count); mesh++)
         if (sn_extension_get(mesh->carried, "SINEW_correctives") &&
-            sn_extension_set(&mesh->carried, "SINEW_correctives", NULL))
+            sn_extension_drop(mesh->carried, "SINEW_correctives"))
             sn_warn_dropped(report,
                             "%s: its correctives were fitted to the old rest pose, and become plain morph targets",
                             sn_model_label(model));

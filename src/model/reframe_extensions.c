@@ -1,5 +1,5 @@
 /* The points and radii that extensions hold in a node's space. What is malformed is left for its reader to refuse. */
-#include "model/extension.h"
+#include "model/json.h"
 #include "model/reframe.h"
 
 /* The map of the node that an object names, or NULL. */
@@ -43,7 +43,7 @@ bool sn_extensions_reframe(sinew_model *model, const affine *old_to_new) {
     json_array_foreach (json_object_get(sn_extension_get(model->carried, "VRMC_springBone"), "colliders"), i, item) {
         const affine *map = map_of(model, old_to_new, item);
         carried &= carry_shape(item, map);
-        carried &= carry_shape(sn_extension_get(item, "VRMC_springBone_extended_collider"), map);
+        carried &= carry_shape(sn_json_extension(item, "VRMC_springBone_extended_collider"), map);
     }
     return carried;
 }

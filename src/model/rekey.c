@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/json.h"
 #include "model/timing.h"
 
 /* Radians, or a share of a scale or of a bone's length. Products of a skeleton's matrices leave a tenth of it. */
@@ -57,7 +58,7 @@ static void drop_motion(sinew_model *model, sn_animation *clip, const bool *list
             clip->channels[kept++] = channel;
             continue;
         }
-        json_decref(channel.carried);
+        carried_release(channel.carried);
         sn_pool_free(&model->pool, channel.times);
         sn_pool_free(&model->pool, channel.values);
     }

@@ -1,6 +1,7 @@
 #include "model/resize.h"
 
 #include "model/reframe.h"
+#include "model/robot.h"
 
 static void scale_lengths(sinew_model *model, float scale) {
     affine map = affine_even_scale(scale);
@@ -20,10 +21,10 @@ static void scale_lengths(sinew_model *model, float scale) {
 
 /* Its joints have limits in metres. */
 static bool is_robot(const sinew_model *model) {
-    bool has = false;
     for (int node = 0; node < model->node_count; node++)
-        has |= sn_extension_get(model->nodes[node].carried, "SINEW_joint") != NULL;
-    return has;
+        if (sn_node_is_link(model, node))
+            return true;
+    return false;
 }
 
 sinew_status sn_model_resize(sinew_model *draft, float height, sn_pool *pool, sinew_report *report) {

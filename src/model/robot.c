@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/json.h"
+
 static const char EXTENSION[] = "SINEW_joint";
 enum { VERSION = 1 };
 

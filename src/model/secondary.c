@@ -1,6 +1,6 @@
 #include "model/secondary.h"
 
-#include "model/extension.h"
+#include "model/json.h"
 
 #define TISSUE_EXTENSION "SINEW_tissue"
 
@@ -19,18 +19,22 @@ static bool read_member(const json_t *object, const char *key, float *number) {
 }
 
 static bool read_point(const json_t *object, const char *key, vec3 *point) {
-    float xyz[3] = {0};
-    bool good = sn_read_floats(json_object_get(object, key), xyz, 3);
-    *point = v3_load(xyz);
-    return good;
+    return sn_read_vec3(json_object_get(object, key), point);
 }
+
+bool sn_model_has_springs(const sinew_model *model) {
+    return sn_extension_get(model->carried, SN_SPRINGS_EXTENSION) != NULL;
+}
+
+bool sn_model_drop_springs(sinew_model *model) { return sn_extension_drop(model->carried, SN_SPRINGS_EXTENSION); }
 
 sinew_status sn_springs_read(const sinew_model *model, int spare, sn_pool *pool, sn_spring_set *set,
                              sinew_report *report) {
     json_t *extension;
     SN_TRY(sn_extension_open(model, model->carried, SN_SPRINGS_EXTENSION, 1, &extension, report));
     const json_t *springs = json_object_get(extension, "springs"), *colliders = json_object_get(extension, "colliders");
-    set->spring_count = (int)json_array_size(springs), set->collider_count = (int)json_array_size(colliders);
+    set->spring_count = (int)json_array_size(springs);
+    set->collider_count = (int)json_array_size(colliders);
     set->springs = SN_NEW(pool, sinew_spring, (size_t)set->spring_count + (size_t)spare);
     set->colliders = SN_NEW(pool, sinew_collider, (size_t)set->collider_count + (size_t)spare);
     if (pool->failed)
@@ -79,6 +83,8 @@ sinew_status sn_springs_write(sinew_model *model, const sn_spring_set *set, sine
 bool sn_model_has_tissue(const sinew_model *model) {
     return sn_extension_get(model->carried, TISSUE_EXTENSION) != NULL;
 }
+
+bool sn_model_drop_tissue(sinew_model *model) { return sn_extension_drop(model->carried, TISSUE_EXTENSION); }
 
 bool sn_tissue_in_range(const sinew_tissue_options *options, int node_count) {
     bool good = options->cell_count >= 100 && options->cell_count <= 200000 && options->frequency >= 0.5f &&

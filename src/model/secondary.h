@@ -15,10 +15,13 @@ typedef struct sn_spring_set {
     int spring_count, collider_count;
 } sn_spring_set;
 
+bool sn_model_has_springs(const sinew_model *model);
 /* With room for `spare` more of each. A model without springs gives an empty set. */
 sinew_status sn_springs_read(const sinew_model *model, int spare, sn_pool *pool, sn_spring_set *set,
                              sinew_report *report);
 sinew_status sn_springs_write(sinew_model *model, const sn_spring_set *set, sinew_report *report);
+/* False where it had none. */
+bool sn_model_drop_springs(sinew_model *model);
 
 bool sn_model_has_tissue(const sinew_model *model);
 bool sn_tissue_in_range(const sinew_tissue_options *options, int node_count);
@@ -26,5 +29,6 @@ bool sn_tissue_in_range(const sinew_tissue_options *options, int node_count);
 sinew_status sn_tissue_read(const sinew_model *model, float *stiffness, sinew_tissue_options *options,
                             sinew_report *report);
 sinew_status sn_tissue_write(sinew_model *model, const sinew_tissue_options *options, sinew_report *report);
+bool sn_model_drop_tissue(sinew_model *model);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/sized.h"
 #include "model/drivers.h"
+#include "model/merge.h"
 #include "model/scene.h"
 #include "runtime/skeleton.h"
 
@@ -19,25 +20,6 @@ sinew_status sinew_model_sample(const sinew_model *model, int clip, float time, 
     }
     sn_pool_release(&pool);
     return made ? SINEW_OK : SN_NO_MEMORY(report);
-}
-
-/* A model with the materials and images of another, and nothing else. */
-static sinew_status copy_materials(const sinew_model *model, sinew_model *still, sinew_report *report) {
-    static const char *const tables[] = {"asset", "materials", "textures", "samplers", "extensionsUsed"};
-    for (int i = 0; i < SN_COUNT(tables); i++) {
-        const json_t *table = json_object_get(model->carried, tables[i]);
-        if (table && json_object_set_new(still->carried, tables[i], json_deep_copy(table)) != 0)
-            return SN_NO_MEMORY(report);
-    }
-    for (const sn_image *image = model->images; image != SN_PAST(model->images, model->image_count); image++) {
-        sn_image *copy = sn_model_new_image(still, image->name);
-        if (!copy)
-            return SN_NO_MEMORY(report);
-        *copy = (sn_image){copy->name, sn_pool_string(&still->pool, image->mime_type),
-                           SN_COPY(&still->pool, image->bytes, image->byte_count), image->byte_count,
-                           json_deep_copy(image->carried)};
-    }
-    return still->pool.failed ? SN_NO_MEMORY(report) : SINEW_OK;
 }
 
 static sn_primitive *copy_shape(sinew_model *still, sn_mesh *mesh, const sn_primitive *from, bool mirrored) {
@@ -106,7 +88,8 @@ static sinew_status take_snapshot(const sinew_model *model, const sinew_pose *po
     SN_TRY(sinew_scene_set_deformer(scene, options->deformer, options->linear_share, report));
     SN_TRY(sinew_scene_set_pose(scene, &driven, worlds, report));
     sinew_scene_set_matrices(scene, options->matrices);
-    SN_TRY(copy_materials(model, still, report));
+    if (!sn_model_copy_materials(still, model))
+        return SN_NO_MEMORY(report);
     for (int i = 0; sinew_scene_get_part(scene, i, NULL); i++)
         SN_TRY(add_part(model, scene, i, still, report));
     if (still->mesh_count == 0)

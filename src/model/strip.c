@@ -1,12 +1,18 @@
 #include "model/strip.h"
 
+#include <assert.h>
 #include <string.h>
 
+#include "model/drivers.h"
+#include "model/helper.h"
+#include "model/json.h"
+#include "model/secondary.h"
+
 /* Khronos's extensions for lights, materials and metadata are known to name no node. */
-static bool may_name_nodes(const json_t *carried) {
+static bool may_name_nodes(const sn_carried *carried) {
     const char *name;
     json_t *value;
-    json_object_foreach (json_object_get(carried, "extensions"), name, value) {
+    json_object_foreach (carried_member(carried, "extensions"), name, value) {
         if (strcmp(name, "KHR_lights_punctual") != 0 && strcmp(name, "KHR_materials_variants") != 0 &&
             strcmp(name, "KHR_xmp_json_ld") != 0)
             return true;
@@ -45,8 +51,7 @@ static void mark_old_joints(sinew_model *model, const int *order, const bool *st
     }
     for (int i = model->node_count - 1; i >= 0; i--) {
         const sn_node *node = &model->nodes[order[i]];
-        old[order[i]] &= node->mesh < 0 && !json_object_get(node->carried, "camera") &&
-                         !sn_extension_get(node->carried, "KHR_lights_punctual");
+        old[order[i]] &= node->mesh < 0 && !sn_node_has_camera_or_light(node);
         if (!old[order[i]] && node->parent >= 0)
             old[node->parent] = false;
     }
@@ -61,7 +66,7 @@ static void drop_channels(sinew_model *model, const bool *old) {
             if (channel.node < 0 || !old[channel.node] || channel.property == SINEW_MORPH_WEIGHTS)
                 clip->channels[kept++] = channel;
             else
-                json_decref(channel.carried);
+                carried_release(channel.carried);
         }
         bool emptied = kept == 0 && clip->channel_count > 0;
         clip->channel_count = kept;
@@ -81,17 +86,18 @@ static void remove_nodes(sinew_model *model, const bool *old, int *numbers) {
         sn_node node = model->nodes[i];
         node.parent = node.parent < 0 ? -1 : numbers[node.parent];
         if (old[i])
-            json_decref(node.carried);
+            carried_release(node.carried);
         else
             model->nodes[numbers[i]] = node;
     }
     memset(model->nodes + count, 0, (size_t)(before - count) * sizeof *model->nodes);
-    model->node_count = count, model->read_node_count = read_count;
+    model->node_count = count;
+    model->read_node_count = read_count;
     for (int c = 0; c < model->clip_count; c++) {
         for (int i = 0; i < model->clips[c].channel_count; i++)
             model->clips[c].channels[i].node = numbers[model->clips[c].channels[i].node];
     }
-    const json_t *scenes = json_object_get(model->carried, "scenes");
+    const json_t *scenes = carried_member(model->carried, "scenes");
     for (size_t s = 0; s < json_array_size(scenes); s++) {
         json_t *listed = json_object_get(json_array_get(scenes, s), "nodes");
         for (size_t i = json_array_size(listed); i-- > 0;) {
@@ -108,9 +114,39 @@ void sn_model_drop_skins(sinew_model *model) {
     for (int i = 0; i < model->node_count; i++)
         model->nodes[i].skin = -1;
     for (; model->skin_count > 0; model->skin_count--) {
-        json_decref(model->skins[model->skin_count - 1].carried);
+        carried_release(model->skins[model->skin_count - 1].carried);
         model->skins[model->skin_count - 1] = (sn_skin){0};
     }
+}
+
+void sn_model_drop_setups(sinew_model *model, sinew_report *report) {
+    bool correctives = false;
+    for (int i = 0; i < model->mesh_count; i++)
+        correctives |= sn_mesh_drop_drivers(&model->meshes[i]);
+    for (int i = 0; i < model->node_count; i++)
+        sn_node_drop_helper(model, i);
+    if (correctives)
+        sn_warn_dropped(report, "%s: the old skeleton's correctives become plain morph targets", sn_model_label(model));
+    if (sn_model_drop_springs(model))
+        sn_warn_dropped(report, "%s: the old skeleton's springs are dropped with it", sn_model_label(model));
+    if (sn_model_drop_tissue(model))
+        sn_warn_dropped(report, "%s: the old skeleton's soft tissue is dropped with it", sn_model_label(model));
+}
+
+void sn_model_drop_meshes(sinew_model *model) {
+    assert(model->image_count == 0);
+    sn_model_drop_skins(model);
+    for (int i = 0; i < model->node_count; i++)
+        model->nodes[i].mesh = -1;
+    for (; model->mesh_count > 0; model->mesh_count--) {
+        sn_mesh *mesh = &model->meshes[model->mesh_count - 1];
+        assert(mesh->target_count == 0);
+        carried_release(mesh->carried);
+        for (int p = 0; p < mesh->primitive_count; p++)
+            carried_release(mesh->primitives[p].carried);
+        *mesh = (sn_mesh){0};
+    }
+    json_object_del(carried_json(model->carried), "materials");
 }
 
 bool sn_model_strip_rig(sinew_model *model, const bool *stilled, sn_pool *scratch) {
@@ -126,7 +162,9 @@ bool sn_model_strip_rig(sinew_model *model, const bool *stilled, sn_pool *scratc
             sn_primitive *primitive = &model->meshes[m].primitives[p];
             sn_pool_free(&model->pool, primitive->joints);
             sn_pool_free(&model->pool, primitive->weights);
-            primitive->joints = NULL, primitive->weights = NULL, primitive->influence_count = 0;
+            primitive->joints = NULL;
+            primitive->weights = NULL;
+            primitive->influence_count = 0;
         }
     }
     bool had_skin = model->skin_count > 0;

@@ -1,8 +1,14 @@
 #include "model/tetrahedra.h"
 
+#include "model/json.h"
+
 static const char EXTENSION[] = "SINEW_tetrahedra";
 
 enum { VERSION = 1 };
+
+bool sn_primitive_has_tetrahedra(const sn_primitive *primitive) {
+    return sn_extension_get(primitive->carried, EXTENSION) != NULL;
+}
 
 bool sn_primitive_set_tetrahedra(sn_primitive *primitive, const uint32_t *corners, int count) {
     json_t *object = json_pack("{s:i, s:[]}", "version", VERSION, "indices");
@@ -11,7 +17,7 @@ bool sn_primitive_set_tetrahedra(sn_primitive *primitive, const uint32_t *corner
             json_decref(object);
             return false;
         }
-    return object && sn_extension_set(&primitive->carried, EXTENSION, object);
+    return sn_extension_set(&primitive->carried, EXTENSION, object);
 }
 
 sinew_status sn_primitive_get_tetrahedra(const sn_primitive *primitive, sn_pool *pool, uint32_t **corners, int *count,

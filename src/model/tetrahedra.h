@@ -6,6 +6,7 @@
 
 enum { SN_MOST_TETRAHEDRA = 1000000 };
 
+bool sn_primitive_has_tetrahedra(const sn_primitive *primitive);
 /* False when out of memory. */
 bool sn_primitive_set_tetrahedra(sn_primitive *primitive, const uint32_t *corners, int count);
 /* Four corners each, in `pool`. The count is 0 where the primitive has none. */

@@ -62,9 +62,8 @@ sinew_status sinew_model_to_skeleton(const sinew_model *model, sinew_skeleton **
 
 bool sn_model_clip_desc(const sinew_model *model, int index, sn_pool *pool, sinew_clip_desc *desc) {
     const sn_animation *clip = &model->clips[index];
-    const json_t *listed = sn_clip_events(clip);
     sinew_track *tracks = SN_RAW(pool, sinew_track, clip->channel_count);
-    sinew_event *events = SN_RAW(pool, sinew_event, json_array_size(listed));
+    sinew_event *events = SN_RAW(pool, sinew_event, sn_clip_event_count(clip));
     int *starts = sn_model_morph_starts(model, pool);
     if (!tracks || !events || !starts)
         return false;
@@ -84,8 +83,9 @@ bool sn_model_clip_desc(const sinew_model *model, int index, sn_pool *pool, sine
 
     sn_pool_free(pool, starts);
 
-    for (size_t e = 0; e < json_array_size(listed); e++)
-        desc->event_count += sn_event_read(json_array_get(listed, e), &events[desc->event_count]);
+    sinew_event event;
+    for (size_t cursor = 0; sn_clip_next_event(clip, &cursor, &event);)
+        events[desc->event_count++] = event;
     return true;
 }
 

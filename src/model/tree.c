@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/tree.h"
+#include "model/json.h"
 #include "model/model.h"
 
 int *sn_model_node_order(const sinew_model *model, sn_pool *pool, int *count) {
@@ -46,8 +47,8 @@ bool *sn_model_shown_nodes(const sinew_model *model, sn_pool *pool) {
     if (!order || !marks || !shown)
         return NULL;
 
-    const json_t *scenes = json_object_get(model->carried, "scenes");
-    size_t chosen = (size_t)json_integer_value(json_object_get(model->carried, "scene"));
+    const json_t *scenes = carried_member(model->carried, "scenes");
+    size_t chosen = (size_t)json_integer_value(carried_member(model->carried, "scene"));
     for (size_t s = 0; s < json_array_size(scenes); s++) {
         const json_t *listed = json_object_get(json_array_get(scenes, s), "nodes");
         for (size_t i = 0; i < json_array_size(listed); i++) {

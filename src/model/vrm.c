@@ -1,9 +1,10 @@
 #include "model/vrm.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "model/extension.h"
+#include "model/json.h"
 
 static const char *const EXTENSIONS[] = {
     [SN_VRM_NONE] = "VRMC_vrm", [SN_VRM_0] = "VRM", [SN_VRM_1] = "VRMC_vrm", [SN_VRM_ANIMATION] = "VRMC_vrm_animation"};
@@ -91,22 +92,19 @@ int sn_vrm_find_bone(const sinew_model *model, const char *name) {
     return read_bone(model, name, find_entry(human_bones(model, EXTENSIONS[sn_vrm_kind_of(model)]), name)).node;
 }
 
-/* The object's member, made anew of `empty` unless it is of that type. Takes over `empty`. */
-static json_t *member_like(json_t *object, const char *key, json_t *empty) {
-    json_t *member = json_object_get(object, key);
-    if (member && empty && json_typeof(member) == json_typeof(empty)) {
-        json_decref(empty);
-        return member;
-    }
-    return json_object_set_new(object, key, empty) == 0 ? empty : NULL;
+bool sn_vrm_start(sinew_model *model, sn_vrm_kind kind) {
+    assert(kind == SN_VRM_1 || kind == SN_VRM_ANIMATION);
+    return sn_extension_set(&model->carried, EXTENSIONS[kind], json_pack("{ss}", "specVersion", "1.0"));
 }
 
 bool sn_vrm_set_bone(sinew_model *model, const char *name, int node) {
     sn_vrm_kind kind = sn_vrm_kind_of(model);
-    json_t *humanoid = member_like(sn_extension_get(model->carried, EXTENSIONS[kind]), "humanoid", json_object());
-    json_t *bones = member_like(humanoid, "humanBones", kind == SN_VRM_0 ? json_array() : json_object());
-    if (kind != SN_VRM_0)
-        return json_object_set_new(member_like(bones, name, json_object()), "node", json_integer(node)) == 0;
+    json_t *humanoid = sn_json_need_object(sn_extension_get(model->carried, EXTENSIONS[kind]), "humanoid");
+    if (kind != SN_VRM_0) {
+        json_t *bone = sn_json_need_object(sn_json_need_object(humanoid, "humanBones"), name);
+        return json_object_set_new(bone, "node", json_integer(node)) == 0;
+    }
+    json_t *bones = sn_json_need_array(humanoid, "humanBones");
     char old_name[32];
     const char *thumb = strstr(name, "Distal") ? NULL : strstr(name, "Thumb");
     if (thumb) {

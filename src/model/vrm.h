@@ -22,6 +22,8 @@ int sn_vrm_move_bones(sinew_model *model, sn_vrm_move_fn *move, const void *cont
 typedef enum sn_vrm_kind { SN_VRM_NONE, SN_VRM_0, SN_VRM_1, SN_VRM_ANIMATION } sn_vrm_kind;
 
 sn_vrm_kind sn_vrm_kind_of(const sinew_model *model);
+/* Gives the model an extension of version 1.0 with nothing in it yet. False when out of memory. */
+bool sn_vrm_start(sinew_model *model, sn_vrm_kind kind);
 /* The node of the bone that has this name in the file's own version, or -1. */
 int sn_vrm_find_bone(const sinew_model *model, const char *name);
 /* `name` is version 1's. The model must have a VRM extension. False when out of memory. */

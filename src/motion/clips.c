@@ -64,26 +64,14 @@ static bool trim_channel(sinew_model *model, sn_channel *c, float start, float e
     return true;
 }
 
-static bool set_time(json_t *entry, double time) { return json_object_set_new(entry, "time", json_real(time)) == 0; }
-
 bool sn_clip_trim(sinew_model *model, sn_animation *clip, float start, float end) {
     for (int i = 0; i < clip->channel_count; i++)
         if (clip->channels[i].key_count > 0 && !trim_channel(model, &clip->channels[i], start, end))
             return false;
-    json_t *events = sn_clip_events(clip);
-    for (size_t e = json_array_size(events); e-- > 0;) {
-        sinew_event event;
-        if (!sn_event_read(json_array_get(events, e), &event))
-            continue;
-        if (event.time < start || event.time > end)
-            json_array_remove(events, e);
-        else if (!set_time(json_array_get(events, e), event.time - start))
-            return false;
-    }
-    return true;
+    return sn_clip_retime_events(clip, start, end, 1);
 }
 
-void sn_clip_stretch(sn_animation *clip, float factor) {
+bool sn_clip_stretch(sn_animation *clip, float factor) {
     for (sn_channel *c = clip->channels; c != SN_PAST(clip->channels, clip->channel_count); c++) {
         for (int k = 0; k < c->key_count; k++)
             c->times[k] *= factor;
@@ -91,11 +79,7 @@ void sn_clip_stretch(sn_animation *clip, float factor) {
         for (size_t i = 0; c->interpolation == SINEW_CUBIC && i < floats; i++)
             c->values[i] /= i / (size_t)c->width % 3 == 1 ? 1 : factor;
     }
-    const json_t *events = sn_clip_events(clip);
-    for (size_t e = 0; e < json_array_size(events); e++) {
-        json_t *time = json_object_get(json_array_get(events, e), "time");
-        json_real_set(time, (float)json_number_value(time) * factor);
-    }
+    return sn_clip_retime_events(clip, 0, INFINITY, factor);
 }
 
 static sinew_status check_clip(const sinew_model *model, int clip, sinew_report *report) {
@@ -149,10 +133,10 @@ sinew_status sinew_model_add_event(sinew_model *model, int clip, float time, con
 }
 
 bool sinew_model_get_event(const sinew_model *model, int clip, int index, sinew_event *event) {
-    const json_t *events =
-        event && check_clip(model, clip, NULL) == SINEW_OK ? sn_clip_events(&model->clips[clip]) : NULL;
-    for (size_t e = 0; e < json_array_size(events); e++)
-        if (sn_event_read(json_array_get(events, e), event) && index-- == 0)
+    if (!event || check_clip(model, clip, NULL) != SINEW_OK)
+        return false;
+    for (size_t cursor = 0; sn_clip_next_event(&model->clips[clip], &cursor, event);)
+        if (index-- == 0)
             return true;
     return false;
 }

@@ -5,6 +5,7 @@
 #include "base/sized.h"
 #include "model/frame.h"
 #include "model/helper.h"
+#include "model/merge.h"
 #include "model/timing.h"
 #include "motion/roles/armature.h"
 
@@ -83,12 +84,8 @@ static bool add_root(sn_retargeting *job) {
         sn_skin *skin = &model->skins[s];
         if (skin->joint_count == 0 || top_of(model, skin->joints[0]) != job->root)
             continue;
-        if (!SN_RESERVE(&model->pool, skin->joints, skin->joint_count + 1) ||
-            !SN_RESERVE(&model->pool, skin->inverse_binds, skin->joint_count + 1))
+        if (!sn_skin_add_root(model, skin, job->root, &bind.placements[s]))
             return false;
-        skin->joints[skin->joint_count] = job->root;
-        skin->inverse_binds[skin->joint_count++] = bind.placements[s];
-        json_object_del(skin->carried, "skeleton");
     }
     return true;
 }
@@ -228,7 +225,7 @@ static sinew_status retarget(sn_retargeting *job, const void *unused) {
     (void)unused;
     if (job->source->built_in)
         return retarget_bodies(job);
-    int *partners = sn_pair_by_name(job);
+    int *partners = sn_model_match_nodes(job->model, job->source, &job->pool);
     bool same = partners && !asks_for_change(&job->options) && sn_is_same_skeleton(job, partners);
     if (job->pool.failed)
         return SN_NO_MEMORY(job->report);

@@ -34,9 +34,8 @@ sinew_status sn_retargeting_choose_frames(sn_retargeting *job, float duration, d
 sinew_status sn_retarget_four_limbs(sn_retargeting *whole);
 sinew_status sn_retarget_creature(sn_retargeting *job);
 
-/* Each node's partner in the model, by name; or -1. NULL when out of memory. */
-int *sn_pair_by_name(sn_retargeting *job);
-/* Whether the source's clip would play on the model as it is. Sets the pool's `failed` when out of memory. */
+/* Whether the source's clip would play on the model as it is. `partners` comes from sn_model_match_nodes. Sets the
+ * pool's `failed` when out of memory. */
 bool sn_is_same_skeleton(sn_retargeting *job, const int *partners);
 /* Puts the source's own channels in the place of those of the model's last clip. */
 sinew_status sn_copy_channels(sn_retargeting *job, const int *partners);

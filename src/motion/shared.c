@@ -41,24 +41,6 @@ static const sn_animation *source_clip(const sn_retargeting *job) { return &job-
 static sn_animation *new_clip(const sn_retargeting *job) { return &job->model->clips[job->model->clip_count - 1]; }
 static bool moves_node(const sn_channel *channel) { return channel->property <= SINEW_SCALE && channel->key_count > 0; }
 
-int *sn_pair_by_name(sn_retargeting *job) {
-    int *partners = SN_NEW(&job->pool, int, job->source->node_count);
-    json_t *index = json_object();
-    for (int node = job->model->node_count - 1; node >= 0; node--) {
-        const sn_node *own = &job->model->nodes[node];
-        if (own->name && (own->mesh < 0 || !json_object_get(index, own->name)))
-            job->pool.failed |= json_object_set_new(index, own->name, json_integer(node)) != 0;
-    }
-    for (int node = 0; partners && node < job->source->node_count; node++) {
-        const char *name = job->source->nodes[node].name;
-        const json_t *found = name ? json_object_get(index, name) : NULL;
-        bool in_place = node < job->model->node_count && same_name(name, job->model->nodes[node].name);
-        partners[node] = in_place ? node : found ? (int)json_integer_value(found) : -1;
-    }
-    json_decref(index);
-    return job->pool.failed ? NULL : partners;
-}
-
 /* Whether any key of the channel differs from its first. */
 static bool changes(const sn_channel *channel, int component, int count) {
     size_t stride = (size_t)channel->width * (channel->interpolation == SINEW_CUBIC ? 3 : 1);
@@ -228,12 +210,11 @@ static bool carry_morphs(sn_retargeting *job, const int *partners) {
 
 /* Footfalls that were found anew take the place of the source's. */
 static bool carry_events(sn_retargeting *job) {
-    const json_t *events = sn_clip_events(source_clip(job));
-    bool marked = sn_clip_events(new_clip(job)) != NULL;
+    bool marked = sn_clip_has_events(new_clip(job));
     float span = (float)(job->grid.count - 1) * job->grid.step;
-    for (size_t e = 0; e < json_array_size(events); e++) {
-        sinew_event event;
-        if (!sn_event_read(json_array_get(events, e), &event) || (marked && sn_is_footfall(event.name)))
+    sinew_event event;
+    for (size_t cursor = 0; sn_clip_next_event(source_clip(job), &cursor, &event);) {
+        if (marked && sn_is_footfall(event.name))
             continue;
         float time = event.time - job->result.start;
         if (time >= 0 && time <= span + job->grid.step / 2 &&

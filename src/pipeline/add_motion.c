@@ -134,8 +134,9 @@ static sinew_status add_clips(motion_request *r, int first, int count, sinew_mod
             SN_TRY(sinew_retarget(model, r->source, &options, &result, r->report));
         else
             SN_TRY(sn_builtin_perform(model, r->motion, r->options.speed, &options, &result, r->report));
-        if (!r->built_in && r->options.speed != 1)
-            sn_clip_stretch(&model->clips[model->clip_count - 1], 1 / r->options.speed);
+        if (!r->built_in && r->options.speed != 1 &&
+            !sn_clip_stretch(&model->clips[model->clip_count - 1], 1 / r->options.speed))
+            return SN_NO_MEMORY(r->report);
         tell(r, model, &result);
     }
     return SINEW_OK;

@@ -7,8 +7,9 @@
 
 #include "anatomy/words.h"
 #include "base/sized.h"
-#include "model/carried.h"
 #include "model/merge.h"
+#include "model/strip.h"
+#include "model/subtree.h"
 
 /* Of the model's size. */
 #define AT_JOINT 0.06f   /* An item this near to its joint may have been modelled there. */
@@ -51,9 +52,7 @@ static sinew_status flatten_item(dressing *d) {
         sn_node *node = &item->nodes[i];
         const affine *map = node->skin >= 0 ? &frame.placements[node->skin] : &frame.worlds[i];
         node->local = transform_identity();
-        node->skin = -1;
-        if (d->shown[i] && node->mesh < 0 &&
-            (json_object_get(node->carried, "camera") || sn_extension_get(node->carried, "KHR_lights_punctual")))
+        if (d->shown[i] && sn_node_has_camera_or_light(node))
             sn_warn_dropped(d->report, "%s: its cameras and lights are left out", sn_model_label(item));
         if (!(d->shown[i] &= node->mesh >= 0))
             continue;
@@ -68,8 +67,7 @@ static sinew_status flatten_item(dressing *d) {
         }
         count++;
     }
-    for (; item->skin_count > 0; item->skin_count--)
-        json_decref(item->skins[item->skin_count - 1].carried);
+    sn_model_drop_skins(item);
     return count > 0 ? SINEW_OK
                      : SN_FAIL(d->report, SINEW_ERROR_INPUT, "%s: it has no mesh to attach", sn_model_label(item));
 }

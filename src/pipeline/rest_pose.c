@@ -9,8 +9,8 @@
 #include <sinew/rest_pose.h>
 
 #include "base/sized.h"
-#include "model/carried.h"
 #include "model/rebind.h"
+#include "model/subtree.h"
 
 /* Degrees. */
 #define A_POSE_DROP 45

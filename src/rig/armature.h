@@ -5,20 +5,9 @@
 #include <sinew/rig.h>
 
 #include "anatomy/naming.h"
+#include "model/joint.h"
 #include "model/model.h"
 #include "rig/recognise/parts.h"
-
-enum { SN_MOST_ARMATURE_JOINTS = 4096 };
-
-typedef struct sn_joint {
-    char *name;
-    int parent;
-    vec3 position;
-    quat rotation; /* In world space, where `oriented`. Otherwise attaching aims +Y along the bone. */
-    float confidence;
-    bool deforms, oriented;
-    bool twists; /* It lies on its parent's bone, and takes its share of the twist at that bone's far end. */
-} sn_joint;
 
 /* Spheres inside the solid, and the graph of their centres. */
 typedef struct sn_packing {

@@ -1,6 +1,5 @@
 /* Putting an armature into a model. glTF ignores the transform of a skinned mesh's node, so every transform above a
  * mesh is baked into its vertices, along with the placement, and those nodes become identities. */
-#include "model/extension.h"
 #include "model/frame.h"
 #include "model/helper.h"
 #include "model/strip.h"

@@ -1,3 +1,4 @@
+#include "model/json.h"
 #include "support/scene.h"
 
 /* Bakes dual quaternions, and checks the reported error by playing both. */
@@ -95,7 +96,7 @@ static sinew_status attempt(const sinew_allocator *allocator, void *context) {
 
 TEST(each_allocation_may_fail) {
     sinew_model *tube = scene_load(test_fixture("fit/secondary-1.gltf"));
-    sn_extension_set(&tube->carried, "SINEW_tissue", NULL);
+    sn_extension_drop(tube->carried, "SINEW_tissue");
     test_fail_each_allocation(attempt, (sinew_model *[]){tube, NULL});
     test_fail_each_allocation(attempt, (sinew_model *[]){tube, tube});
     sinew_model_destroy(tube);
@@ -109,7 +110,7 @@ TEST(the_commands) {
                  "sinew bake soft.glb --as morphs --count 4 --threads $n -o $n.glb; done && cmp 1.glb 3.glb"),
         0);
     sinew_model *baked = scene_load(test_scratch("1.glb"));
-    assert_null(json_object_get(baked->carried, "extensions"));
+    assert_null(carried_member(baked->carried, "extensions"));
     sn_pool pool = sn_pool_make(NULL);
     sn_surface rest = scene_surface(tube, -1, 0, &pool), bent = scene_surface(baked, 0, 1, &pool),
                linear = scene_surface(tube, 0, 1, &pool);

@@ -1,3 +1,4 @@
+#include "model/json.h"
 #include "support/scene.h"
 
 /* The model in a pose, with a swelling round the vertices that rest near `place`. */

@@ -2,6 +2,8 @@
 #ifndef SN_TESTS_IO_SAMPLES_H
 #define SN_TESTS_IO_SAMPLES_H
 
+#include <jansson.h>
+
 #include "io/format.h"
 #include "model/frame.h"
 #include "support/test.h"

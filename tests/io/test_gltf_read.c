@@ -110,7 +110,7 @@ TEST(a_sheared_matrix_is_kept_exactly) {
         sn_frame frame;
         require(sn_frame_make(model, &pool, &frame));
         assert_floats(&frame.worlds[3], m[0], m[3], m[6], 1, m[1], m[4], m[7], 2, m[2], m[5], m[8], 3);
-        assert_json(sample_at(model->carried, "scenes/1/nodes"), "[4]");
+        assert_json(sample_at(carried_json(model->carried), "scenes/1/nodes"), "[4]");
         sn_pool_release(&pool);
     }
 }

@@ -1,3 +1,4 @@
+#include "model/json.h"
 #include "samples.h"
 
 static sinew_model *rich(void) { return sample_load(sample_gltf("")); }
@@ -56,7 +57,7 @@ TEST(writing_what_was_written_changes_no_byte) {
 
 static const sn_blob *blob_of(const sinew_model *model, const char *kind, const json_t *index) {
     for (int i = 0; i < model->blob_count; i++)
-        if (json_equal(json_object_get(model->blobs[i].carried, kind), index))
+        if (json_equal(carried_member(model->blobs[i].carried, kind), index))
             return &model->blobs[i];
     test_fail(__FILE__, __LINE__, "the %s was not kept", kind);
 }
@@ -68,7 +69,7 @@ TEST(the_binary_data_of_unknown_extensions_survives) {
                     "{'bytes': [5]}}},"
                     "'then': {'nodes/4/extensions': {'EXT_mesh_gpu_instancing': {'attributes': {'TRANSLATION': 1}}}}"));
     for (int trip = 0; trip < 3; trip++) {
-        const json_t *own = sample_at(model->carried, "textures/0/extensions/EXT_unknown");
+        const json_t *own = sample_at(carried_json(model->carried), "textures/0/extensions/EXT_unknown");
         assert_floats(blob_of(model, "accessor", sample_at(own, "table"))->bytes, 1, 2, 3, 4);
         assert_floats(blob_of(model, "bufferView", sample_at(own, "raw/bufferView"))->bytes, 5);
         assert_floats(blob_of(model, "accessor", sample_json("1"))->bytes, 0, 0, 0, 1, 0, 0, 1, 1, 0);

@@ -1,6 +1,7 @@
 /* Whatever a reader or a writer passes over is named, and numbers keep their meaning. */
 #include <stdio.h>
 
+#include "model/json.h"
 #include "samples.h"
 
 #define TRIANGLE "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\n"
@@ -53,8 +54,9 @@ TEST(webp_textures_pass_between_gltf_and_obj) {
     static const char webp[] = "RIFF\x1a\0\0\0WEBPVP8L\x0d\0\0\0\x2f\0\0\0\x10\x07\x10\x11\x11\x88\x88\xfe\x07\0";
     test_write("tile.webp", webp, sizeof webp - 1);
     const sinew_model *model = sample_round_trip(load_wall("newmtl brick\nmap_Kd tile.webp\n"), "wall.glb");
-    assert_json(sample_at(model->carried, "textures/0"), "{'extensions': {'EXT_texture_webp': {'source': 0}}}");
-    assert_json(sample_at(model->carried, "extensionsRequired"), "['EXT_texture_webp']");
+    assert_json(sample_at(carried_json(model->carried), "textures/0"),
+                "{'extensions': {'EXT_texture_webp': {'source': 0}}}");
+    assert_json(sample_at(carried_json(model->carried), "extensionsRequired"), "['EXT_texture_webp']");
     sample_keep_for_validator(model);
     model = sample_round_trip(model, "back.obj");
     assert_int_equal(first_material(model).color_image, 0);

@@ -2,6 +2,7 @@
 #include <stb/stb_image_write.h>
 #include <stdio.h>
 
+#include "model/json.h"
 #include "samples.h"
 
 #define TRIANGLE "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
@@ -130,7 +131,8 @@ TEST(images_of_each_kind_are_found_in_an_allowed_folder) {
     assert_int_equal(test_run("cmp jpeg_image0.jpg store/a.jpg"), 0);
     assert_string_equal(textured_with("a.bmp")->images[0].mime_type, "image/png");
     assert_int_equal(textured_with("cut.jpg")->image_count + textured_with("vast.ppm")->image_count, 0);
-    assert_null(sample_at(textured_with("a.dds")->carried, "materials/0/pbrMetallicRoughness/baseColorTexture"));
+    assert_null(
+        sample_at(carried_json(textured_with("a.dds")->carried), "materials/0/pbrMetallicRoughness/baseColorTexture"));
     assert_true(test_warned("cannot hold an image of type image/vnd-ms.dds"));
 }
 

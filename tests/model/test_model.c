@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "model/frame.h"
+#include "model/json.h"
 #include "support/figures.h"
 
 static const float corners[] = {0, 0, 0, 1, 0, 0, 0, 2, 0};
@@ -127,8 +128,9 @@ TEST(the_default_scene_shows_its_trees_and_new_ones) {
     for (int i = 0; i < 4; i++)
         require(sn_model_new_node(model, NULL, i == 2 ? 1 : -1));
     model->read_node_count = 4;
-    json_object_set_new(model->carried, "scenes", json_pack("[{s:[i]}, {s:[i]}]", "nodes", 0, "nodes", 3));
-    json_object_set_new(model->carried, "scene", json_integer(1));
+    json_object_set_new(carried_json(model->carried), "scenes",
+                        json_pack("[{s:[i]}, {s:[i]}]", "nodes", 0, "nodes", 3));
+    json_object_set_new(carried_json(model->carried), "scene", json_integer(1));
     bool shown[5];
     assert_ok(sinew_model_shown_nodes(model, shown, test_report()));
     assert_memory_equal(shown, ((bool[]){false, true, false, true, true}), sizeof shown);

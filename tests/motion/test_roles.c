@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "bodies.h"
+#include "model/json.h"
 #include "model/model.h"
 
 static sinew_roles *find(const sinew_model *model, bool ignore_names) {
@@ -117,7 +118,7 @@ TEST(a_vrm_file_names_its_own_bones) {
     for (int version = 0; version < 2; version++) {
         json_t *bones = version ? json_pack("{s{si}}", "leftThumbProximal", "node", bust)
                                 : json_pack("[{sssi}]", "bone", "leftThumbIntermediate", "node", bust);
-        require(sn_extension_set(&b.model->carried, "VRM", NULL));
+        sn_extension_drop(b.model->carried, "VRM");
         require(sn_extension_set(&b.model->carried, version ? "VRMC_vrm" : "VRM",
                                  json_pack("{s{so}}", "humanoid", "humanBones", bones)));
         sinew_roles *roles = find(b.model, false);

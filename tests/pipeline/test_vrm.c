@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/json.h"
 #include "model/vrm.h"
 #include "people.h"
 #include "support/changes.h"
@@ -16,7 +17,7 @@ static sinew_model *saved_as(const sinew_model *model, const char *name, const s
 
 /* A member of an extension, by a path such as "VRMC_vrm/meta/authors/0"; or NULL. */
 static json_t *at(const sinew_model *model, const char *path) {
-    json_t *value = json_object_get(model->carried, "extensions");
+    json_t *value = carried_member(model->carried, "extensions");
     for (size_t length; *path; path += length + (path[length] == '/')) {
         length = strcspn(path, "/");
         value = json_is_array(value) ? json_array_get(value, strtoul(path, NULL, 10))

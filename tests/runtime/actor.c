@@ -1,6 +1,7 @@
 #include "runtime/actor.h"
 
 #include "model/frame.h"
+#include "model/json.h"
 
 enum { WAVE_KEYS = 70 };
 
@@ -75,8 +76,8 @@ static sinew_status add_clips(sinew_model *model) {
     SN_TRY(add_channel(model, 2, SINEW_ROTATION, SINEW_LINEAR, 1, times, wave));
     SN_TRY(add_channel(model, 2, SINEW_SCALE, SINEW_LINEAR, WAVE_KEYS, times, scales));
     SN_TRY(add_channel(model, 3, SINEW_MORPH_WEIGHTS, SINEW_LINEAR, WAVE_KEYS, times, bulge));
-    model->clips[0].carried = json_pack("{s{s[{sfss}{sfss}s]}}", "extras", "events", "time", 1.5, "name", "clap",
-                                        "time", 0.5, "name", "step", "another tool's");
+    model->clips[0].carried = carried_from(json_pack("{s{s[{sfss}{sfss}s]}}", "extras", "events", "time", 1.5, "name",
+                                                     "clap", "time", 0.5, "name", "step", "another tool's"));
     SN_TRY(add_clip(model, "hop"));
     SN_TRY(add_channel(model, 0, SINEW_TRANSLATION, SINEW_STEP, 2, (float[]){0, 1}, (vec3[]){{0, 0, 0}, {0, 1, 0}}));
     SN_TRY(add_clip(model, "swing"));

@@ -1,3 +1,4 @@
+#include "model/json.h"
 #include "support/scene.h"
 
 enum { LINKS = 6 };

@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "base/random.h"
+#include "model/json.h"
 #include "runtime/bytes.h"
 #include "support/scene.h"
 

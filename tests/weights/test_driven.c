@@ -1,5 +1,6 @@
 /* Helper bones follow their sources in every clip, whenever it is added. */
 #include "model/helper.h"
+#include "model/json.h"
 #include "scenes.h"
 
 static void sample(const sinew_model *model, float time, sn_pool *pool, sn_frame *frame) {

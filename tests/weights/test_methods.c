@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/helper.h"
+#include "model/json.h"
 #include "model/tetrahedra.h"
 #include "scenes.h"
 
@@ -132,7 +133,7 @@ static sinew_model *solid_bar(void) {
     sn_primitive *from = primitive_of(bar, 0), *to = primitive_of(limb, 0);
     to->positions = SN_COPY(&limb->pool, from->positions, to->vertex_count = from->vertex_count);
     to->indices = SN_COPY(&limb->pool, from->indices, to->index_count = from->index_count);
-    to->carried = json_incref(from->carried);
+    to->carried = carried_from(json_incref(carried_json(from->carried)));
     sinew_model_destroy(bar);
     return limb;
 }

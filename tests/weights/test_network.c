@@ -1,5 +1,7 @@
 /* The library finds the cues that its network was trained on, and computes what the trainer does from them.
  * Where this fails after a change to the cues, train again: see train/weights. */
+#include <jansson.h>
+
 #include "support/test.h"
 #include "weights/cues.h"
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "geometry/rays.h"
+#include "model/json.h"
 #include "people.h"
 
 static const person clean = {.wrist_x = 0.5f, .ankle_x = 0.13f};
@@ -155,7 +156,7 @@ static sinew_model *make_item(vec3 centre, vec3 half, const char *name) {
     sn_node *node = sn_model_new_node(item, name, -1);
     require(node && sn_model_new_image(item, name));
     node->mesh = 0;
-    json_object_update_new(item->carried,
+    json_object_update_new(carried_json(item->carried),
                            json_pack("{s:[{s:s,s:{s:i}}],s:[{s:i,s:i}],s:[{}]}", "materials", "name", name,
                                      "normalTexture", "index", 0, "textures", "source", 0, "sampler", 0, "samplers"));
     return item;
@@ -205,10 +206,10 @@ TEST(items_go_to_their_joints_and_clothes_take_the_weights) {
     require(v3_distance(item_centre(model), shin) > 0.2f);
     assert_near(v3_distance(item_centre(model), knee), v3_distance(shin, knee), 0.01);
 
-    const json_t *material = json_array_get(json_object_get(model->carried, "materials"),
+    const json_t *material = json_array_get(carried_member(model->carried, "materials"),
                                             (size_t)model->meshes[model->mesh_count - 1].primitives[0].material);
     json_int_t index = json_integer_value(json_object_get(json_object_get(material, "normalTexture"), "index"));
-    const json_t *texture = json_array_get(json_object_get(model->carried, "textures"), (size_t)index);
+    const json_t *texture = json_array_get(carried_member(model->carried, "textures"), (size_t)index);
     assert_string_equal(model->images[json_integer_value(json_object_get(texture, "source"))].name, "Gaiter");
     assert_int_equal(json_integer_value(json_object_get(texture, "sampler")), 3);
     sinew_model_destroy(model);

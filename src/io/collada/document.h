@@ -2,6 +2,8 @@
 #ifndef SN_IO_COLLADA_DOCUMENT_H
 #define SN_IO_COLLADA_DOCUMENT_H
 
+#include <jansson.h>
+
 #include "io/allowance.h"
 #include "io/dropped.h"
 #include "io/xml.h"

@@ -2,6 +2,8 @@
 #ifndef SN_IO_COLLADA_READER_H
 #define SN_IO_COLLADA_READER_H
 
+#include <jansson.h>
+
 #include "io/axes.h"
 #include "io/collada/document.h"
 #include "io/mesh/polygons.h"

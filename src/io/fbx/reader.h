@@ -2,6 +2,8 @@
 #ifndef SN_IO_FBX_READER_H
 #define SN_IO_FBX_READER_H
 
+#include <jansson.h>
+
 #include "io/axes.h"
 #include "io/dropped.h"
 #include "io/fbx/objects.h"

@@ -1,6 +1,7 @@
 /* Writing an FBX: its header and settings, the order of the rest, and what the objects have in common. */
 #include "io/fbx/fbx.h"
 #include "io/fbx/writer.h"
+#include "model/json.h"
 #include "model/timing.h"
 
 #define LONGEST_CLIP 1e8f /* Seconds. Twice as many overflow FBX's 64-bit clock. */
@@ -176,16 +177,16 @@ static void write_connections(fbx_writer *w) {
     sn_fbx_close(w->out);
 }
 
-static void warn_of_carried(fbx_writer *w, const json_t *carried) {
+static void warn_of_carried(fbx_writer *w, const sn_carried *carried) {
     const char *name;
     json_t *extension;
-    json_object_foreach (json_object_get(carried, "extensions"), name, extension)
+    json_object_foreach (carried_member(carried, "extensions"), name, extension)
         /* A helper's motion is in the clips, so it loses nothing that an engine would use. */
         if (strcmp(name, "SINEW_helper") != 0)
             sn_warn_dropped(w->report, "%s: FBX does not hold the glTF extension %s, which is left out", w->path, name);
-    if (json_object_get(carried, "camera"))
+    if (carried_member(carried, "camera"))
         sn_warn_dropped(w->report, "%s: cameras are written as empty nodes", w->path);
-    if (json_object_size(json_object_get(carried, "extras")) > 0)
+    if (json_object_size(carried_member(carried, "extras")) > 0)
         FBX_LOSS(w, "glTF's extras, which are left out");
 }
 

@@ -3,6 +3,7 @@
 
 #include "io/fbx/writer.h"
 #include "io/image.h"
+#include "model/json.h"
 
 enum { MOST_NAME_BYTES = 48 };
 
@@ -91,7 +92,7 @@ static void write_factors(fbx_writer *w, const sinew_model_material *m) {
 }
 
 static void warn_of_losses(fbx_writer *w, int index, const sinew_model_material *m) {
-    const json_t *material = json_array_get(json_object_get(w->model->carried, "materials"), (size_t)index);
+    const json_t *material = json_array_get(carried_member(w->model->carried, "materials"), (size_t)index);
     if (json_object_get(json_object_get(material, "pbrMetallicRoughness"), "metallicRoughnessTexture"))
         FBX_LOSS(w, "textures of metalness and roughness, which are left out");
     if (json_object_get(material, "occlusionTexture"))

@@ -5,6 +5,8 @@
 #ifndef SN_IO_FBX_WRITER_H
 #define SN_IO_FBX_WRITER_H
 
+#include <jansson.h>
+
 #include "base/dvec.h"
 #include "io/fbx/encoder.h"
 #include "io/format.h"

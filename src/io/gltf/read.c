@@ -46,8 +46,8 @@ static sinew_status parse_root(gltf_reader *r) {
     if (text.size >= 4 && word_at(text.data, 0) == GLB_MAGIC)
         SN_TRY(split_glb(r, &text));
     SN_TRY(sn_json_parse_file(r->source->path, text.data, text.size, r->source->scratch, &r->root, r->report));
-    json_decref(r->model->carried);
-    r->model->carried = r->root;
+    carried_release(r->model->carried);
+    r->model->carried = carried_from(r->root);
 
     const json_t *asset = json_object_get(r->root, "asset");
     const char *version = gltf_text(asset, "version"), *least = gltf_text(asset, "minVersion");

@@ -122,9 +122,9 @@ static sinew_status decode_meshopt(gltf_reader *r, const json_t *object, const j
 
 /* The newer extension is tried only where the file has no plain copy of the data. */
 static const json_t *packing_of(const gltf_reader *r, const json_t *view) {
-    const json_t *packing = sn_extension_get(view, "EXT_meshopt_compression");
+    const json_t *packing = sn_json_extension(view, "EXT_meshopt_compression");
     const json_t *buffer = gltf_item(r, "buffers", (int)json_integer_value(json_object_get(view, "buffer")));
-    return packing || gltf_text(buffer, "uri") ? packing : sn_extension_get(view, "KHR_meshopt_compression");
+    return packing || gltf_text(buffer, "uri") ? packing : sn_json_extension(view, "KHR_meshopt_compression");
 }
 
 sinew_status sn_gltf_view(gltf_reader *r, int index, gltf_view *view) {

@@ -31,7 +31,7 @@ sinew_status sn_gltf_read_image(gltf_reader *r, json_t *object) {
     if (!image)
         return SN_NO_MEMORY(r->report);
     SN_TRY(load_image(r, object, image));
-    image->carried = sn_gltf_remainder(object, "name uri bufferView mimeType");
+    image->carried = carried_from(sn_gltf_remainder(object, "name uri bufferView mimeType"));
     return SINEW_OK;
 }
 
@@ -150,10 +150,10 @@ static void search_model(references *found, const gltf_reader *r) {
     }
     for (const sn_mesh *mesh = r->model->meshes; mesh != SN_PAST(r->model->meshes, r->model->mesh_count); mesh++)
         for (int p = 0; p < mesh->primitive_count; p++)
-            find_references(found, mesh->primitives[p].carried, "");
+            find_references(found, carried_json(mesh->primitives[p].carried), "");
     for (const sn_animation *clip = r->model->clips; clip != SN_PAST(r->model->clips, r->model->clip_count); clip++)
         for (int c = 0; c < clip->channel_count; c++)
-            find_references(found, clip->channels[c].carried, "");
+            find_references(found, carried_json(clip->channels[c].carried), "");
 }
 
 /* Its carried JSON is {"accessor" or "bufferView": its index, "object": the rest of it}. The writer keeps the index. */
@@ -161,7 +161,7 @@ static sinew_status add_blob(gltf_reader *r, const char *kind, int index, json_t
     sinew_model *model = r->model;
     if (!bytes || !SN_RESERVE(&model->pool, model->blobs, model->blob_count + 1))
         return SN_NO_MEMORY(r->report);
-    json_t *carried = json_pack("{s:i,s:O}", kind, index, "object", object);
+    sn_carried *carried = carried_from(json_pack("{s:i,s:O}", kind, index, "object", object));
     model->blobs[model->blob_count++] = (sn_blob){bytes, size, carried};
     return carried ? SINEW_OK : SN_NO_MEMORY(r->report);
 }
@@ -189,8 +189,8 @@ static sinew_status keep_view(gltf_reader *r, int index) {
     SN_TRY(sn_gltf_spend(r, view.size));
     if (view.size == 0)
         return SINEW_OK;
-    sn_extension_set(&object, "EXT_meshopt_compression", NULL);
-    sn_extension_set(&object, "KHR_meshopt_compression", NULL);
+    sn_json_drop_extension(object, "EXT_meshopt_compression");
+    sn_json_drop_extension(object, "KHR_meshopt_compression");
     json_decref(sn_gltf_remainder(object, "buffer byteOffset byteLength"));
     return add_blob(r, "bufferView", index, object, SN_COPY(&r->model->pool, view.data, view.size), view.size);
 }

@@ -12,7 +12,7 @@ static sinew_property property_named(const char *path) {
 
 /* A KHR_animation_pointer to a node's own property is an ordinary channel by another name. */
 static void follow_pointer(const gltf_reader *r, json_t *target, sn_channel *channel) {
-    const char *pointer = gltf_text(sn_extension_get(target, "KHR_animation_pointer"), "pointer");
+    const char *pointer = gltf_text(sn_json_extension(target, "KHR_animation_pointer"), "pointer");
     int64_t node;
     if (!pointer || strncmp(pointer, "/nodes/", 7) != 0)
         return;
@@ -22,7 +22,7 @@ static void follow_pointer(const gltf_reader *r, json_t *target, sn_channel *cha
     channel->property = property_named(rest + 1);
     channel->node = (int)node;
     if (channel->property != SINEW_OTHER_PROPERTY)
-        sn_extension_set(&target, "KHR_animation_pointer", NULL);
+        sn_json_drop_extension(target, "KHR_animation_pointer");
 }
 
 static sinew_status read_target(gltf_reader *r, json_t *target, sn_channel *channel) {
@@ -31,7 +31,7 @@ static sinew_status read_target(gltf_reader *r, json_t *target, sn_channel *chan
         return GLTF_BAD(r, "its target has no \"path\"");
     SN_TRY(sn_gltf_index(r, json_object_get(target, "node"), "nodes", &channel->node));
     channel->property = channel->node < 0 ? SINEW_OTHER_PROPERTY : property_named(path);
-    if (sn_extension_get(target, "KHR_animation_pointer")) {
+    if (sn_json_extension(target, "KHR_animation_pointer")) {
         channel->property = SINEW_OTHER_PROPERTY;
         json_object_del(target, "node");
         if (json_object_set_new(target, "path", json_string("pointer")) != 0)
@@ -107,7 +107,8 @@ static bool carry(json_t *object, json_t *sampler, const gltf_accessor *output, 
     if (json_object_size(rest) > 0)
         whole &= json_object_set(object, "sampler", rest) == 0;
     json_decref(rest);
-    channel->carried = sn_gltf_remainder(object, json_object_size(json_object_get(object, "target")) ? "" : "target");
+    channel->carried =
+        carried_from(sn_gltf_remainder(object, json_object_size(json_object_get(object, "target")) ? "" : "target"));
     return whole;
 }
 
@@ -191,6 +192,6 @@ sinew_status sn_gltf_read_clip(gltf_reader *r, json_t *object) {
         clip->channels[high] = held;
     }
     sn_pool_free(r->source->scratch, taken);
-    clip->carried = sn_gltf_remainder(object, "name channels samplers");
+    clip->carried = carried_from(sn_gltf_remainder(object, "name channels samplers"));
     return make_times_rise(r, clip);
 }

@@ -83,7 +83,7 @@ static sinew_status rewire(gltf_reader *r, json_t *primitive, json_t *extension,
                             json_object_get(primitive, "attributes"), name));
     }
     json_object_del(primitive, "mode");
-    sn_extension_set(&primitive, extension_name, NULL);
+    sn_json_drop_extension(primitive, extension_name);
     return SINEW_OK;
 }
 
@@ -92,7 +92,7 @@ static sinew_status each_primitive(gltf_reader *r, primitive_fn *visit, exchange
         size_t p;
         json_t *primitive;
         json_array_foreach (json_object_get(gltf_item(r, "meshes", m), "primitives"), p, primitive) {
-            json_t *extension = sn_extension_get(primitive, extension_name);
+            json_t *extension = sn_json_extension(primitive, extension_name);
             if (extension)
                 GLTF_AT(r, visit(r, primitive, extension, e), "mesh %d: primitive %zu: Draco", m, p);
         }

@@ -52,7 +52,7 @@ sinew_status sn_gltf_check_table(gltf_reader *r, const json_t *object, const cha
 
 sinew_status sn_gltf_numbers(gltf_reader *r, const json_t *object, const char *key, float *values, int count) {
     const json_t *array = json_object_get(object, key);
-    if (array && !sn_json_get_floats(array, values, count))
+    if (array && !sn_read_floats(array, values, count))
         return GLTF_BAD(r, "\"%s\" is not an array of %d finite numbers", key, count);
     return SINEW_OK;
 }

@@ -237,7 +237,7 @@ static sinew_status read_primitive(gltf_reader *r, json_t *object, sn_mesh *mesh
     const json_t *targets = json_object_get(object, "targets");
     for (size_t t = 0; t < json_array_size(targets); t++)
         GLTF_AT(r, read_target(r, json_array_get(targets, t), p->vertex_count, &p->targets[t]), "target %zu", t);
-    p->carried = sn_gltf_remainder(object, "attributes indices mode material targets");
+    p->carried = carried_from(sn_gltf_remainder(object, "attributes indices mode material targets"));
     return SINEW_OK;
 }
 
@@ -258,7 +258,7 @@ static sinew_status read_target_defaults(gltf_reader *r, json_t *object, sn_mesh
     /* Old VRM exporters name the targets on the primitives. */
     json_t *extras = json_object_get(object, "extras"), *names = json_object_get(extras, "targetNames");
     if (!names && mesh->primitive_count > 0)
-        names = json_object_get(json_object_get(mesh->primitives[0].carried, "extras"), "targetNames");
+        names = json_object_get(carried_member(mesh->primitives[0].carried, "extras"), "targetNames");
     if (count == 0 || json_array_size(names) != count)
         return SINEW_OK;
     mesh->target_names = SN_NEW(pool, char *, count);
@@ -285,6 +285,6 @@ sinew_status sn_gltf_read_mesh(gltf_reader *r, json_t *object) {
     for (size_t i = 0; i < json_array_size(primitives); i++)
         GLTF_AT(r, read_primitive(r, json_array_get(primitives, i), mesh), "primitive %zu", i);
     SN_TRY(read_target_defaults(r, object, mesh));
-    mesh->carried = sn_gltf_remainder(object, "name primitives weights");
+    mesh->carried = carried_from(sn_gltf_remainder(object, "name primitives weights"));
     return SINEW_OK;
 }

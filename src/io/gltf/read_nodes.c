@@ -98,7 +98,7 @@ static sinew_status read_node(gltf_reader *r, json_t *object, int index, bool an
     SN_TRY(json_object_get(object, "matrix") ? read_matrix(r, object, index, animated)
                                              : read_transform(r, object, &node->local));
     r->model->nodes[index].carried =
-        sn_gltf_remainder(object, "name children mesh skin weights matrix translation rotation scale");
+        carried_from(sn_gltf_remainder(object, "name children mesh skin weights matrix translation rotation scale"));
     return SINEW_OK;
 }
 
@@ -204,7 +204,7 @@ sinew_status sn_gltf_read_skin(gltf_reader *r, json_t *object) {
     }
     if (binds)
         GLTF_AT(r, read_inverse_binds(r, binds, skin), "inverse bind matrices");
-    skin->carried = sn_gltf_remainder(object, "name joints inverseBindMatrices");
+    skin->carried = carried_from(sn_gltf_remainder(object, "name joints inverseBindMatrices"));
     return SINEW_OK;
 }
 

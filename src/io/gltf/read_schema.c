@@ -44,7 +44,7 @@ static bool has_kind(const json_t *value, char kind) {
     case 'o': return json_is_object(value);
     case 'a': return json_is_array(value);
     case 't': return json_object_get(value, "index") != NULL;
-    default: return sn_json_get_floats(value, numbers, kind);
+    default: return sn_read_floats(value, numbers, kind);
     }
 }
 

@@ -76,12 +76,12 @@ static void note_unapplied(gltf_reader *r, sn_dropped *unapplied) {
         if (json_is_string(item) && !is_understood(json_string_value(item)))
             sn_dropped_add(unapplied, "%.60s (which the file requires)", json_string_value(item));
     json_array_foreach (json_object_get(r->root, "nodes"), i, item) {
-        sn_dropped_add_if(unapplied, sn_extension_get(item, "EXT_mesh_gpu_instancing"),
+        sn_dropped_add_if(unapplied, sn_json_extension(item, "EXT_mesh_gpu_instancing"),
                           "EXT_mesh_gpu_instancing (each mesh is shown once)");
         sn_dropped_add_if(unapplied,
-                          json_is_false(json_object_get(sn_extension_get(item, "KHR_node_visibility"), "visible")),
+                          json_is_false(json_object_get(sn_json_extension(item, "KHR_node_visibility"), "visible")),
                           "KHR_node_visibility (hidden meshes are shown)");
-        sn_dropped_add_if(unapplied, sn_extension_get(item, "VRMC_node_constraint"), "VRMC_node_constraint");
+        sn_dropped_add_if(unapplied, sn_json_extension(item, "VRMC_node_constraint"), "VRMC_node_constraint");
     }
 }
 

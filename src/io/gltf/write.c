@@ -110,7 +110,7 @@ static sinew_status put_gltf(gltf_writer *w, sn_output *out) {
 
 static sinew_status write_as(const sinew_model *model, const sn_destination *to, bool binary, sinew_report *report) {
     gltf_writer w = {.model = model, .path = to->out->path, .pool = to->scratch, .report = report};
-    w.root = json_deep_copy(model->carried);
+    w.root = json_deep_copy(carried_json(model->carried));
     w.accessors.items = json_array();
     w.views.items = json_array();
     w.known_arrays = json_object();

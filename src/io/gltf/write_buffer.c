@@ -13,8 +13,9 @@ json_t *sn_gltf_member(gltf_writer *w, json_t *object, const char *key) {
     return json_is_object(member) ? member : gltf_set(w, object, key, json_object());
 }
 
-json_t *sn_gltf_element(gltf_writer *w, json_t *object, const char *key, const char *name, const json_t *carried) {
-    json_t *element = gltf_append(w, sn_gltf_list(w, object, key), carried ? json_deep_copy(carried) : json_object());
+json_t *sn_gltf_element(gltf_writer *w, json_t *object, const char *key, const char *name, const sn_carried *carried) {
+    json_t *element =
+        gltf_append(w, sn_gltf_list(w, object, key), carried ? json_deep_copy(carried_json(carried)) : json_object());
     if (name)
         gltf_set(w, element, "name", json_string(name));
     return element;
@@ -187,10 +188,10 @@ void sn_gltf_place_blobs(gltf_writer *w) {
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < w->model->blob_count; i++) {
             const sn_blob *blob = &w->model->blobs[i];
-            const json_t *index = json_object_get(blob->carried, pass == 0 ? "bufferView" : "accessor");
+            const json_t *index = carried_member(blob->carried, pass == 0 ? "bufferView" : "accessor");
             if (!index)
                 continue;
-            json_t *object = json_deep_copy(json_object_get(blob->carried, "object"));
+            json_t *object = json_deep_copy(carried_member(blob->carried, "object"));
             if (pass == 0)
                 fill_view(w, object, blob->bytes, blob->byte_count);
             else

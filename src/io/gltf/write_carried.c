@@ -46,7 +46,7 @@ static int settle_textures(gltf_writer *w, json_t *object) {
         } else if (texture_is_missing(w, member)) {
             json_object_del(object, key);
         } else {
-            const json_t *placing = sn_extension_get(member, "KHR_texture_transform");
+            const json_t *placing = sn_json_extension(member, "KHR_texture_transform");
             sets = maxi(sets, 1 + (uint8_t)json_integer_value(json_object_get(member, "texCoord")));
             sets = maxi(sets, 1 + (uint8_t)json_integer_value(json_object_get(placing, "texCoord")));
         }
@@ -77,7 +77,7 @@ static bool move_source_to_extension(gltf_writer *w, json_t *texture, const sn_i
     if (!name)
         return false;
     json_t *extension = json_pack("{s:O}", "source", json_object_get(texture, "source"));
-    w->failed |= !extension || !sn_extension_set(&texture, name, extension);
+    w->failed |= !extension || !sn_json_set_extension(texture, name, extension);
     json_object_del(texture, "source");
     json_t *required = json_object_get(w->root, "extensionsRequired");
     required = json_is_array(required) ? required : gltf_set(w, w->root, "extensionsRequired", json_array());

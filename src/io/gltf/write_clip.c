@@ -64,7 +64,8 @@ void sn_gltf_write_clip(gltf_writer *w, const sn_animation *clip) {
             continue;
         object = written ? object : sn_gltf_element(w, w->root, "animations", clip->name, clip->carried);
         json_t *made = sn_gltf_element(w, object, "channels", NULL, channel->carried);
-        write_sampler(w, sn_gltf_element(w, object, "samplers", NULL, json_object_get(made, "sampler")), channel);
+        write_sampler(w, sn_gltf_element(w, object, "samplers", NULL, carried_from(json_object_get(made, "sampler"))),
+                      channel);
         gltf_set_integer(w, made, "sampler", written++);
         if (channel->property != SINEW_OTHER_PROPERTY) {
             json_t *target = sn_gltf_member(w, made, "target");

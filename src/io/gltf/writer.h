@@ -65,7 +65,7 @@ static inline void gltf_set_integer(gltf_writer *w, json_t *object, const char *
 json_t *sn_gltf_list(gltf_writer *w, json_t *object, const char *key);
 json_t *sn_gltf_member(gltf_writer *w, json_t *object, const char *key);
 /* Appends an element with a name and a copy of what is carried to the array `key`. */
-json_t *sn_gltf_element(gltf_writer *w, json_t *object, const char *key, const char *name, const json_t *carried);
+json_t *sn_gltf_element(gltf_writer *w, json_t *object, const char *key, const char *name, const sn_carried *carried);
 void sn_gltf_set_floats(gltf_writer *w, json_t *object, const char *key, const float *values, int count);
 /* Each returns the new index. Arrays that are alike share one accessor. */
 int sn_gltf_add_view(gltf_writer *w, const void *bytes, size_t size, size_t stride, gltf_use use);

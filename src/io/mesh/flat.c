@@ -1,6 +1,7 @@
 #include "io/mesh/flat.h"
 
 #include "io/dropped.h"
+#include "model/json.h"
 
 void sn_put_floats(sn_output *out, const float *values, int count) {
     for (int i = 0; i < count; i++) {
@@ -73,13 +74,13 @@ void sn_place_colors(const sn_primitive *p, float (*colors)[4]) {
     }
 }
 
-static void note_carried(sn_dropped *dropped, const json_t *carried) {
+static void note_carried(sn_dropped *dropped, const sn_carried *carried) {
     const char *name;
     json_t *unused;
-    json_object_foreach (json_object_get(carried, "extensions"), name, unused)
+    json_object_foreach (carried_member(carried, "extensions"), name, unused)
         sn_dropped_add(dropped, "%s", name);
-    sn_dropped_add_if(dropped, json_object_get(carried, "camera"), "cameras");
-    sn_dropped_add_if(dropped, json_object_get(carried, "extras"), "extras");
+    sn_dropped_add_if(dropped, carried_member(carried, "camera"), "cameras");
+    sn_dropped_add_if(dropped, carried_member(carried, "extras"), "extras");
 }
 
 /* Returns the SN_HOLDS flags of what the primitive has, and names what no such format holds. */

@@ -2,6 +2,8 @@
 #ifndef SN_IO_MESH_MTL_H
 #define SN_IO_MESH_MTL_H
 
+#include <jansson.h>
+
 #include "io/format.h"
 #include "io/text.h"
 

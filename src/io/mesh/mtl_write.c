@@ -6,6 +6,7 @@
 #include "io/inputs.h"
 #include "io/mesh/flat.h"
 #include "io/mesh/mtl.h"
+#include "model/json.h"
 
 static const char signature[] = "# Written by Sinew\n";
 
@@ -71,8 +72,8 @@ static void put_numbers(sn_output *out, const char *statement, const float *valu
 
 /* The colour texture's transform and set of UVs go into the OBJ's own UVs, and so hold for every texture. */
 static bool is_placed_alike(const json_t *info, const json_t *color) {
-    const json_t *own = sn_extension_get(info, "KHR_texture_transform");
-    const json_t *baked = sn_extension_get(color, "KHR_texture_transform");
+    const json_t *own = sn_json_extension(info, "KHR_texture_transform");
+    const json_t *baked = sn_json_extension(color, "KHR_texture_transform");
     return !info ||
            ((own == baked || json_equal(own, baked)) && json_integer_value(json_object_get(info, "texCoord")) ==
                                                             json_integer_value(json_object_get(color, "texCoord")));
@@ -129,7 +130,7 @@ static sinew_status put_materials(library_writer *w, char *const *names) {
         put_numbers(out, "Ns", (float[]){1000 * squaref(1 - m.roughness)}, 1);
         put_numbers(out, "Pr", &m.roughness, 1);
         put_numbers(out, "Pm", &m.metallic, 1);
-        const json_t *material = json_array_get(json_object_get(w->model->carried, "materials"), (size_t)i);
+        const json_t *material = json_array_get(carried_member(w->model->carried, "materials"), (size_t)i);
         note_losses(w, material, &m);
         SN_TRY(put_textures(w, material, &m));
         sn_put_char(out, '\n');

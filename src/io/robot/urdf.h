@@ -2,6 +2,8 @@
 #ifndef SN_IO_ROBOT_URDF_H
 #define SN_IO_ROBOT_URDF_H
 
+#include <jansson.h>
+
 #include "io/robot/robot.h"
 #include "io/xml.h"
 

@@ -1,4 +1,6 @@
 /* What is seen of a robot: its meshes and shapes, each bound to one link, and stand-ins for those that are missing. */
+#include <jansson.h>
+
 #include "io/image.h"
 #include "io/robot/robot.h"
 #include "io/text.h"

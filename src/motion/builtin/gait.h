@@ -2,23 +2,7 @@
 #ifndef SN_MOTION_BUILTIN_GAIT_H
 #define SN_MOTION_BUILTIN_GAIT_H
 
-#include "anatomy/role.h"
-
-enum { SN_MOST_PITCH_KEYS = 8 };
-
-/* Phases are shares of the cycle, from the moment that the foot lands. */
-typedef struct sn_gait {
-    float stride, stance; /* The length of a cycle, and the phase at which the foot leaves the floor. */
-    float ahead;          /* Of its own place, when it lands. */
-    float lift, lift_at;  /* The swing's extra height, and its share of the swing. */
-    vec3 way;             /* The direction of travel. */
-    float toe_out;        /* Radians about +Y. */
-    vec3 heel, ball;      /* What it rolls over, from its joint. */
-    float curl;           /* Degrees by which a foreleg's wrist folds in the swing. */
-    float landings[SN_LIMBS];
-    int pitch_count;
-    float pitch_phases[SN_MOST_PITCH_KEYS], pitches[SN_MOST_PITCH_KEYS]; /* Degrees, toes down, from phase 0 to 1. */
-} sn_gait;
+#include "model/move.h"
 
 /* Each takes any phase. */
 float sn_gait_pitch(const sn_gait *gait, float phase);

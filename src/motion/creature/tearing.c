@@ -1,6 +1,6 @@
 /* A folded wing is often one surface with the flank, and a bird may have been modelled with no wings at all. Such a
  * wing may move only as far as its skin allows. */
-#include "model/carried.h"
+#include "model/subtree.h"
 #include "motion/creature/creature.h"
 
 #define TORN_STRETCH 3.5f /* An edge that grows this many times as long is torn. */

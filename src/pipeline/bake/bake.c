@@ -9,6 +9,7 @@
 #include "fit/morphs.h"
 #include "fit/refit.h"
 #include "fit/shapes.h"
+#include "model/secondary.h"
 #include "model/timing.h"
 #include "pipeline/bake/player.h"
 #include "runtime/secondary/springs.h"
@@ -139,7 +140,7 @@ static sinew_status record_take(baker *b, const sn_take *take, int first, sn_poo
     float **keys = SN_NEW(pool, float *, p->model->node_count);
     for (int node = 0; keys && node < p->model->node_count; node++)
         if (sn_node_target_count(p->model, node) > 0 &&
-            sn_extension_get(p->model->meshes[p->model->nodes[node].mesh].carried, SN_CORRECTIVES_EXTENSION) &&
+            sn_mesh_has_drivers(&p->model->meshes[p->model->nodes[node].mesh]) &&
             !(keys[node] = key_morphs(b->draft, take, node, &p->frame, pool)))
             return SN_NO_MEMORY(report);
     if (!swings || !keys)
@@ -302,8 +303,8 @@ static sinew_status bake(baker *b, const sinew_model *model, sinew_report *repor
     }
     if (b->samples)
         SN_TRY(b->options->form == SINEW_BAKE_BONES ? fit_bones(b, report) : fit_morphs(b, report));
-    sn_extension_set(&b->draft->carried, "SINEW_springs", NULL);
-    sn_extension_set(&b->draft->carried, "SINEW_tissue", NULL);
+    sn_model_drop_springs(b->draft);
+    sn_model_drop_tissue(b->draft);
     return compare(b, report);
 }
 

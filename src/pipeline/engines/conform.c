@@ -4,6 +4,7 @@
  * collar bones and the feet are not aimed: their shape is the figure's build, which every clip then keeps. */
 #include "pipeline/engines/conform.h"
 
+#include <assert.h>
 #include <sinew/figure.h>
 #include <sinew/rest_pose.h>
 
@@ -11,6 +12,7 @@
 #include "model/ik_bones.h"
 #include "model/rebind.h"
 #include "model/resize.h"
+#include "model/strip.h"
 
 #define LEAST_DETAIL 0.25f /* Of the generated person, whose mesh only shows retargeting where the soles are. */
 
@@ -129,10 +131,9 @@ static sinew_status retarget_clips(sinew_model *person, const sinew_model *motio
     for (options.clip = 0; options.clip < motion->clip_count; options.clip++)
         SN_TRY(sinew_retarget(person, motion, &options, NULL, report));
     /* The mesh, whose node is the last, has done its work. */
+    assert(person->nodes[person->node_count - 1].mesh >= 0);
+    sn_model_drop_meshes(person);
     person->node_count--;
-    person->mesh_count = 0;
-    person->skin_count = 0;
-    json_object_del(person->carried, "materials");
     return SINEW_OK;
 }
 

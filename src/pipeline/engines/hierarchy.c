@@ -78,7 +78,7 @@ static void place_slots(builder *b) {
 
 static void place_other(builder *b, int node) {
     const sn_node *own = &b->model->nodes[node];
-    bool aims = json_object_get(own->carried, "camera") || sn_extension_get(own->carried, "KHR_lights_punctual");
+    bool aims = sn_node_has_camera_or_light(own);
     b->in_skeleton[node] = own->parent >= 0 && b->in_skeleton[own->parent];
     if (b->is_joint[node] && !b->in_skeleton[node]) {
         b->to.parents[node] = b->slots->items[0].node;
@@ -104,7 +104,7 @@ static sinew_status place_helper(builder *b, int node, sinew_report *report) {
     SN_TRY(sn_node_get_helper(b->model, node, &helper, report));
     int parent = b->to.parents[helper.source];
     if (parent < 0 || b->slot_of[node] >= 0 || parent == node || sn_node_is_under(b->model, parent, node)) {
-        sn_extension_set(&b->model->nodes[node].carried, "SINEW_helper", NULL);
+        sn_node_drop_helper(b->model, node);
         sn_warn_dropped(report, "%s: a helper bone beside the top joint becomes a plain joint",
                         sn_model_label(b->model));
         return SINEW_OK;

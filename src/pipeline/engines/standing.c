@@ -1,5 +1,5 @@
 /* Which way up, how large and where a T-posed humanoid is. */
-#include "model/carried.h"
+#include "model/subtree.h"
 #include "pipeline/engines/conform.h"
 
 /* Metres. A figure outside this range is in another unit. */

@@ -4,8 +4,8 @@
 #include "pipeline/engines/conform.h"
 #include "pipeline/vrm/vrm.h"
 
-#define STILL_BONE \
-    1e-3f /* Metres, or a share of the scale. A bone that slides or grows by less is not worth a warning. */
+/* Metres, or a share of the scale. A bone that slides or grows by less is not worth a warning. */
+#define STILL_BONE 1e-3f
 
 static bool moves(const sn_channel *channel, const sn_node *node) {
     if (channel->property > SINEW_SCALE)
@@ -31,7 +31,7 @@ static bool copy_channel(sinew_model *to, const sn_channel *channel, int node) {
 static bool copy_bones(sinew_model *to, const sinew_model *from, const sn_slots *slots, int *numbers) {
     for (int node = 0; node < from->node_count; node++)
         numbers[node] = -1;
-    if (!sn_extension_set(&to->carried, "VRMC_vrm_animation", json_pack("{ss}", "specVersion", "1.0")))
+    if (!sn_vrm_start(to, SN_VRM_ANIMATION))
         return false;
     for (const sn_slot *slot = slots->items; slot < slots->items + slots->count; slot++) {
         const sn_node *old = &from->nodes[slot->node];

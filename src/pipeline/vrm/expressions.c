@@ -55,19 +55,6 @@ static bool is_among(const char *name, const char *choice) {
     return false;
 }
 
-/* An object's member, which is first made of `empty` where it is absent. NULL when out of memory. */
-static json_t *member(json_t *object, const char *key, json_t *(*empty)(void)) {
-    if (!json_object_get(object, key))
-        json_object_set_new(object, key, empty());
-    return json_object_get(object, key);
-}
-
-static bool bind(json_t *vrm, const char *group, const char *name, int node, int target) {
-    json_t *expression = member(member(member(vrm, "expressions", json_object), group, json_object), name, json_object);
-    return json_array_append_new(member(expression, "morphTargetBinds", json_array),
-                                 json_pack("{si si sf}", "node", node, "index", target, "weight", 1.0)) == 0;
-}
-
 static const char *target_name(const sinew_model *model, int node, int target) {
     char **names = model->meshes[model->nodes[node].mesh].target_names;
     return names && names[target] ? names[target] : "";
@@ -81,14 +68,13 @@ static bool is_preset(const char *name) {
 }
 
 /* Returns how many targets it bound, or -1 when out of memory. */
-static int bind_choice(const sinew_model *model, const bool *shown, json_t *vrm, const char *preset,
-                       const char *choice) {
+static int bind_choice(sinew_model *model, const bool *shown, const char *preset, const char *choice) {
     int count = 0;
     for (int node = 0; node < model->node_count; node++) {
         for (int target = 0; shown[node] && target < sn_node_target_count(model, node); target++) {
             if (!is_among(target_name(model, node, target), choice))
                 continue;
-            if (!bind(vrm, "preset", preset, node, target))
+            if (!sn_vrm_add_morph_bind(model, &(sn_vrm_morph_bind){preset, true, node, target}))
                 return -1;
             count++;
         }
@@ -97,18 +83,19 @@ static int bind_choice(const sinew_model *model, const bool *shown, json_t *vrm,
 }
 
 /* Face trackers drive custom expressions by name, so every named target is one too. */
-bool sn_vrm_add_expressions(const sinew_model *model, json_t *vrm, sn_pool *pool) {
+bool sn_vrm_add_expressions(sinew_model *model, sn_pool *pool) {
     const bool *shown = sn_model_shown_nodes(model, pool);
     int bound = shown ? 0 : -1;
     for (int p = 0; bound >= 0 && p < SN_COUNT(PRESETS); p++) {
         bound = 0;
         for (int c = 0; bound == 0 && c < MOST_CHOICES && PRESETS[p].choices[c]; c++)
-            bound = bind_choice(model, shown, vrm, PRESETS[p].name, PRESETS[p].choices[c]);
+            bound = bind_choice(model, shown, PRESETS[p].name, PRESETS[p].choices[c]);
     }
     for (int node = 0; bound >= 0 && node < model->node_count; node++) {
         for (int target = 0; shown[node] && target < sn_node_target_count(model, node); target++) {
             const char *name = target_name(model, node, target);
-            if (*name && !is_preset(name) && !bind(vrm, "custom", name, node, target))
+            if (*name && !is_preset(name) &&
+                !sn_vrm_add_morph_bind(model, &(sn_vrm_morph_bind){name, false, node, target}))
                 return false;
         }
     }

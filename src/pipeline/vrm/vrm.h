@@ -4,7 +4,7 @@
 
 #include <sinew/io.h>
 
-#include "model/vrm.h"
+#include "model/vrm_avatar.h"
 
 /* avatar.c. A model that is a VRM already keeps its version. */
 sinew_status sn_vrm_make_avatar(sinew_model *draft, const char *path, const sinew_save_options *options,
@@ -16,7 +16,7 @@ sinew_status sn_vrm_make_animation(sinew_model *draft, const char *path, int cli
 sinew_status sn_vrm_find_fault(const sinew_model *model, const char **fault, sinew_report *report);
 
 /* expressions.c. Adds the expressions that the morph targets' names suggest. False when out of memory. */
-bool sn_vrm_add_expressions(const sinew_model *model, json_t *vrm, sn_pool *pool);
+bool sn_vrm_add_expressions(sinew_model *model, sn_pool *pool);
 /* spring_bones.c. Writes Sinew's springs as VRMC_springBone, in place of those that it wrote before. */
 sinew_status sn_vrm_add_spring_bones(sinew_model *draft, const char *path, sn_pool *pool, sinew_report *report);
 

@@ -319,16 +319,9 @@ bool sn_base_show(sinew_model *draft, sn_base *base) {
 }
 
 bool sn_mesh_drop_unused(sn_mesh *mesh, sn_pool *scratch) {
-    int kept = 0;
     for (int p = 0; p < mesh->primitive_count; p++)
         if (!sn_primitive_drop_unused(&mesh->primitives[p], mesh->target_count, scratch))
             return false;
-    for (int p = 0; p < mesh->primitive_count; p++) {
-        if (mesh->primitives[p].vertex_count > 0)
-            mesh->primitives[kept++] = mesh->primitives[p];
-        else
-            json_decref(mesh->primitives[p].carried);
-    }
-    mesh->primitive_count = kept;
+    sn_mesh_drop_empty_primitives(mesh);
     return true;
 }

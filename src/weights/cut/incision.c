@@ -1,6 +1,7 @@
 #include "weights/cut/incision.h"
 
 #include "geometry/cap.h"
+#include "model/tetrahedra.h"
 #include "model/vertices.h"
 
 /* Of the size. */
@@ -353,7 +354,7 @@ bool sn_incise(const sn_incision *in, sn_pool *pool, int *added) {
 
 bool sn_parts_can_be_cut(const sinew_model *model, const sn_part *parts, int part_count) {
     for (int i = 0; i < part_count; i++)
-        if (sn_extension_get(sn_part_primitive(model, &parts[i])->carried, "SINEW_tetrahedra"))
+        if (sn_primitive_has_tetrahedra(sn_part_primitive(model, &parts[i])))
             return false;
     return true;
 }

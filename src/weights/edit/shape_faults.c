@@ -2,7 +2,7 @@
 
 #include "anatomy/role.h"
 #include "anatomy/words.h"
-#include "model/carried.h"
+#include "model/subtree.h"
 #include "weights/edit/skinned.h"
 
 #define RIGID_WEIGHT 0.9f      /* With less of the head's weight, skin is seen to bend. */

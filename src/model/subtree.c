@@ -1,4 +1,4 @@
-#include "model/carried.h"
+#include "model/subtree.h"
 
 void sn_flag_descendants(const sinew_model *model, const sn_frame *frame, bool *flags) {
     for (int i = 0; i < model->node_count; i++) {

@@ -1,6 +1,6 @@
 /* How much of a skinned surface some of its joints carry. */
-#ifndef SN_MODEL_CARRIED_H
-#define SN_MODEL_CARRIED_H
+#ifndef SN_MODEL_SUBTREE_H
+#define SN_MODEL_SUBTREE_H
 
 #include "model/frame.h"
 
