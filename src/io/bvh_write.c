@@ -2,6 +2,7 @@
  * and a frame holds each joint's turn from it. */
 #include "io/bvh.h"
 #include "io/dropped.h"
+#include "model/events.h"
 #include "model/frame.h"
 #include "model/timing.h"
 
@@ -265,6 +266,8 @@ static sinew_status choose_frames(writer *w, int clip, sinew_report *report) {
         sn_warn_dropped(report, "%s: the clip is still for its first %lld seconds, which are left out", w->out->path,
                         llround(fmin(w->start, 1e18)));
     warn_of_losses(w, report);
+    if (sn_clip_event_count(&model->clips[clip]) > 0)
+        sn_warn_dropped(report, "%s: BVH holds no events, such as footfalls, so they were left out", w->out->path);
     if (model->clip_count > 1)
         sn_warn_dropped(report, "%s: BVH holds one clip, so only \"%s\" of the %d was written", w->out->path,
                         model->clips[clip].name ? model->clips[clip].name : "", model->clip_count);

@@ -41,6 +41,11 @@ static const sn_animation *source_clip(const sn_retargeting *job) { return &job-
 static sn_animation *new_clip(const sn_retargeting *job) { return &job->model->clips[job->model->clip_count - 1]; }
 static bool moves_node(const sn_channel *channel) { return channel->property <= SINEW_SCALE && channel->key_count > 0; }
 
+/* A quaternion and its negative are one rotation. Returns the factor of `b` that lies nearer to `a`. */
+static float nearer_sign(const float *a, const float *b) {
+    return copysignf(1, v3_dot(v3_load(a), v3_load(b)) + a[3] * b[3]);
+}
+
 /* Whether any key of the channel differs from its first. */
 static bool changes(const sn_channel *channel, int component, int count) {
     size_t stride = (size_t)channel->width * (channel->interpolation == SINEW_CUBIC ? 3 : 1);
@@ -48,8 +53,9 @@ static bool changes(const sn_channel *channel, int component, int count) {
     float size = channel->property == SINEW_TRANSLATION ? 2 * v3_length(v3_load(first)) : 1;
     for (int k = 1; k < channel->key_count; k++) {
         const float *key = first + (size_t)k * stride;
+        float sign = channel->property == SINEW_ROTATION ? nearer_sign(key, first) : 1;
         for (int i = 0; i < count; i++)
-            if (fabsf(fabsf(key[i]) - fabsf(first[i])) > LEAST_MOTION / 2 * size)
+            if (fabsf(sign * key[i] - first[i]) > LEAST_MOTION / 2 * size)
                 return true;
     }
     return false;
@@ -122,9 +128,7 @@ static void sample_channel(const sn_retargeting *job, const sn_channel *channel,
     sn_channel_sample(channel, job->result.start + (float)frame * job->grid.step, value);
     for (int end = 0; job->options.close_loop && last > 0 && end < 2; end++) {
         sn_channel_sample(channel, job->result.start + (float)end * last * job->grid.step, spare);
-        float sign = channel->property == SINEW_ROTATION
-                         ? copysignf(1, v3_dot(v3_load(value), v3_load(spare)) + value[3] * spare[3])
-                         : 1;
+        float sign = channel->property == SINEW_ROTATION ? nearer_sign(value, spare) : 1;
         for (int i = 0; i < channel->width; i++)
             value[i] += (end ? -sign : sign) * spare[i] * (float)frame / last;
     }

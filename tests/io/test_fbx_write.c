@@ -90,6 +90,17 @@ TEST(numbers_that_fbx_cannot_hold_are_refused) {
     assert_fails(sinew_model_save(model, test_scratch("long.fbx"), NULL, test_report()), SINEW_ERROR_LIMIT, "too long");
 }
 
+TEST(events_and_a_normal_map_with_its_own_uvs_are_named) {
+    sinew_model *model = sample_load(sample_gltf("'materials/0/normalTexture': {'index': 0, 'texCoord': 1}, "
+                                                 "'meshes/0/primitives/0/extensions': {'EXT_of_a_primitive': {}}"));
+    assert_ok(sinew_model_add_event(model, 0, 1, "kick", test_report()));
+    assert_ok(sinew_model_save(model, test_scratch("lossy.fbx"), NULL, test_report()));
+    require(test_warned("events") && test_warned("own transform or set of UVs") && test_warned("EXT_of_a_primitive"));
+    sinew_report_clear(test_report());
+    assert_ok(sinew_model_save(model, test_scratch("lossy.bvh"), NULL, test_report()));
+    require(test_warned("events"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_model_comes_back_as_it_moves),
@@ -100,6 +111,7 @@ int main(void) {
         cmocka_unit_test(a_turn_through_gimbal_lock_is_followed),
         cmocka_unit_test(a_joint_with_a_mesh_and_namesakes_stay_apart),
         cmocka_unit_test(numbers_that_fbx_cannot_hold_are_refused),
+        cmocka_unit_test(events_and_a_normal_map_with_its_own_uvs_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -47,10 +47,34 @@ TEST(each_allocation_may_fail) {
     test_fail_each_allocation(load, &files);
 }
 
+static bool read_from_memory(void *user, const char *path, const void **bytes, size_t *size) {
+    (void)user;
+    const char *text = strcmp(path, "memory/robot.urdf") == 0   ? robot
+                       : strcmp(path, "memory/robot.srdf") == 0 ? pairs
+                       : strcmp(path, "memory/tent.obj") == 0 ? "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 2 4\n"
+                                                              : NULL;
+    *bytes = text;
+    *size = text ? strlen(text) : 0;
+    return text != NULL;
+}
+
+TEST(the_callback_takes_the_place_of_the_disk) {
+    sinew_load_options options = SINEW_LOAD_OPTIONS_INIT;
+    options.read_file = read_from_memory;
+    sinew_collision_files files = {sizeof files, "memory/robot.urdf", "memory/robot.srdf", &options, NULL, 0};
+    sinew_mechanism *mechanism;
+    sinew_collision *collision;
+    assert_ok(sinew_mechanism_load(files.urdf, &options, &mechanism, test_report()));
+    assert_ok(sinew_collision_load(mechanism, &files, NULL, &collision, test_report()));
+    sinew_collision_destroy(collision);
+    sinew_mechanism_destroy(mechanism);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_srdf_is_an_error),
         cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(the_callback_takes_the_place_of_the_disk),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 
 #include "bodies.h"
 #include "model/frame.h"
+#include "model/strip.h"
 #include "support/figures.h"
 
 static const struct {
@@ -371,6 +372,22 @@ static sinew_status move_and_borrow(const sinew_allocator *allocator, void *cont
 
 TEST(each_allocation_may_fail) { test_fail_each_allocation(move_and_borrow, NULL); }
 
+TEST(a_lost_joint_that_swings_evenly_about_its_rest_is_named) {
+    sinew_model *source = figure(SINEW_FIGURE_BIRD);
+    sinew_model *model = figure(SINEW_FIGURE_BIRD);
+    add(source, "idle");
+    const float swing[] = {-0.6f, 0, 0, 0.8f, 0.6f, 0, 0, 0.8f};
+    const float still[] = {0.6f, 0, 0, 0.8f, -0.6f, 0, 0, -0.8f};
+    animate(source, add_ear(source, "Swinging"), SINEW_ROTATION, swing);
+    animate(source, add_ear(source, "Still"), SINEW_ROTATION, still);
+    sn_model_drop_meshes(source); /* In a file of motion alone, every joint counts. */
+    scale_joints(model, 2);
+    borrow(model, source, SINEW_TRAVEL_ON_HIPS);
+    require(test_warned("Swinging") && !test_warned("Still"));
+    sinew_model_destroy(model);
+    sinew_model_destroy(source);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_move_of_every_figure_bends_it_and_stays_over_the_floor),
@@ -385,6 +402,7 @@ int main(void) {
         cmocka_unit_test(hands_that_meet_in_the_source_meet_on_wider_shoulders),
         cmocka_unit_test(a_diagonal_walk_is_straightened),
         cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(a_lost_joint_that_swings_evenly_about_its_rest_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -214,6 +214,66 @@ TEST(cut_and_changed_files_give_a_result_or_an_error) {
     sinew_model_destroy(model);
 }
 
+TEST(a_new_height_reaches_the_spring_bones_of_both_versions) {
+    sinew_model *model = doll();
+    int head = joint_named(model, "Head");
+    json_t *old = json_pack("{s{si s{sf sf sf}} s{s[{si s[{s{sf sf sf} sf}]}] s[{s[i] sf}]}}", "firstPerson",
+                            "firstPersonBone", head, "firstPersonBoneOffset", "x", 0.0, "y", 0.06, "z", 0.0,
+                            "secondaryAnimation", "colliderGroups", "node", head, "colliders", "offset", "x", 0.0, "y",
+                            0.1, "z", -0.02, "radius", 0.09, "boneGroups", "bones", head, "hitRadius", 0.02);
+    require(sn_extension_set(&model->carried, "VRM", old));
+    require(sn_extension_set(&model->carried, "VRMC_springBone",
+                             json_pack("{s[{s[{si sf}]}]}", "springs", "joints", "node", head, "hitRadius", 0.02)));
+    float before = place_at(model, "Head", -1, 0).y;
+    sinew_conform_options options = SINEW_CONFORM_OPTIONS_INIT;
+    options.engine = SINEW_FOR_NONE;
+    options.height = 10;
+    assert_ok(sinew_model_conform(model, &options, test_report()));
+    double scale = place_at(model, "Head", -1, 0).y / before;
+    require(scale > 2);
+    static const struct {
+        const char *path;
+        double value;
+    } lengths[] = {{"VRM/firstPerson/firstPersonBoneOffset/y", 0.06},
+                   {"VRM/secondaryAnimation/colliderGroups/0/colliders/0/offset/z", -0.02},
+                   {"VRM/secondaryAnimation/colliderGroups/0/colliders/0/radius", 0.09},
+                   {"VRM/secondaryAnimation/boneGroups/0/hitRadius", 0.02},
+                   {"VRMC_springBone/springs/0/joints/0/hitRadius", 0.02}};
+    for (int i = 0; i < SN_COUNT(lengths); i++)
+        assert_near(json_number_value(at(model, lengths[i].path)) / scale, lengths[i].value, 1e-5);
+    sinew_model_destroy(model);
+}
+
+TEST(a_vrm_0_keeps_its_colliders_in_place_when_its_bones_lose_their_rotations) {
+    sinew_model *model = walking_person();
+    /* Its +Z, which is glTF's -Z, points along the world's -X. */
+    add_bone(model, "Pin", "Head", v3(0, 0, 0));
+    int pin = model->node_count - 1;
+    model->nodes[pin].local.rotation = quat_axis_angle(v3(0, 1, 0), SN_PIF / 2);
+    require(sn_extension_set(&model->carried, "VRM",
+                             json_pack("{s{s[{si s[{s{sf sf sf}}]}]}}", "secondaryAnimation", "colliderGroups", "node",
+                                       pin, "colliders", "offset", "x", 0.0, "y", 0.0, "z", 0.1)));
+    sinew_model *avatar = saved_as(model, "old.vrm", NULL);
+    /* The avatar has turned to face -Z. */
+    assert_near(json_number_value(at(avatar, "VRM/secondaryAnimation/colliderGroups/0/colliders/0/offset/x")), 0.1,
+                1e-3);
+    sinew_model_destroy(avatar);
+    sinew_model_destroy(model);
+}
+
+TEST(an_animation_keeps_its_events) {
+    sinew_model *person = walking_person();
+    assert_ok(sinew_model_add_event(person, 0, 0, "wink", test_report()));
+    sinew_model *animation = saved_as(person, "walk.vrma", NULL);
+    sinew_event event;
+    bool found = false;
+    for (int i = 0; sinew_model_get_event(animation, 0, i, &event); i++)
+        found |= strcmp(event.name, "wink") == 0;
+    require(found);
+    sinew_model_destroy(animation);
+    sinew_model_destroy(person);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_humanoid_becomes_an_avatar_in_a_t_pose),
@@ -225,6 +285,9 @@ int main(void) {
         cmocka_unit_test(what_cannot_be_a_vrm_is_refused),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(cut_and_changed_files_give_a_result_or_an_error),
+        cmocka_unit_test(a_new_height_reaches_the_spring_bones_of_both_versions),
+        cmocka_unit_test(a_vrm_0_keeps_its_colliders_in_place_when_its_bones_lose_their_rotations),
+        cmocka_unit_test(an_animation_keeps_its_events),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -156,6 +156,7 @@ static sinew_model *make_item(vec3 centre, vec3 half, const char *name) {
     sn_node *node = sn_model_new_node(item, name, -1);
     require(node && sn_model_new_image(item, name));
     node->mesh = 0;
+    node->carried = carried_from(json_pack("{si}", "camera", 0));
     json_object_update_new(carried_json(item->carried),
                            json_pack("{s:[{s:s,s:{s:i}}],s:[{s:i,s:i}],s:[{}]}", "materials", "name", name,
                                      "normalTexture", "index", 0, "textures", "source", 0, "sampler", 0, "samplers"));
@@ -181,6 +182,7 @@ static vec3 attach(sinew_model *model, vec3 centre, vec3 half, const char *name,
     sinew_model *item = make_item(centre, half, name);
     options.joint = joint;
     assert_ok(sinew_model_attach(model, item, &options, test_report()));
+    require(test_warned("cameras and lights are left out"));
     options.joint = "Tentacle";
     assert_fails(sinew_model_attach(model, item, &options, test_report()), SINEW_ERROR_INPUT, "Tentacle");
     sinew_model_destroy(item);

@@ -1,10 +1,12 @@
 /* Writing an FBX: its header and settings, the order of the rest, and what the objects have in common. */
 #include "io/fbx/fbx.h"
 #include "io/fbx/writer.h"
+#include "model/events.h"
 #include "model/json.h"
 #include "model/timing.h"
 
 #define LONGEST_CLIP 1e8f /* Seconds. Twice as many overflow FBX's 64-bit clock. */
+#define LOST_EXTRAS "glTF's extras, which are left out"
 
 static const char *const TYPE_NAMES[FBX_TYPE_COUNT] = {
     "Model", "NodeAttribute",  "Geometry",       "Material",           "Texture",       "Video", "Deformer",
@@ -177,25 +179,42 @@ static void write_connections(fbx_writer *w) {
     sn_fbx_close(w->out);
 }
 
-static void warn_of_carried(fbx_writer *w, const sn_carried *carried) {
+static void warn_of_extensions(fbx_writer *w, const sn_carried *carried) {
     const char *name;
     json_t *extension;
     json_object_foreach (carried_member(carried, "extensions"), name, extension)
         /* A helper's motion is in the clips, so it loses nothing that an engine would use. */
         if (strcmp(name, "SINEW_helper") != 0)
             sn_warn_dropped(w->report, "%s: FBX does not hold the glTF extension %s, which is left out", w->path, name);
+}
+
+static void warn_of_carried(fbx_writer *w, const sn_carried *carried) {
+    warn_of_extensions(w, carried);
     if (carried_member(carried, "camera"))
         sn_warn_dropped(w->report, "%s: cameras are written as empty nodes", w->path);
     if (json_object_size(carried_member(carried, "extras")) > 0)
-        FBX_LOSS(w, "glTF's extras, which are left out");
+        FBX_LOSS(w, LOST_EXTRAS);
 }
 
 static void warn_of_losses(fbx_writer *w) {
-    warn_of_carried(w, w->model->carried);
-    for (int i = 0; i < w->model->node_count; i++)
-        warn_of_carried(w, w->model->nodes[i].carried);
-    for (int i = 0; i < w->model->mesh_count; i++)
-        warn_of_carried(w, w->model->meshes[i].carried);
+    const sinew_model *model = w->model;
+    warn_of_carried(w, model->carried);
+    for (int i = 0; i < model->node_count; i++)
+        warn_of_carried(w, model->nodes[i].carried);
+    for (const sn_mesh *mesh = model->meshes; mesh != SN_PAST(model->meshes, model->mesh_count); mesh++) {
+        warn_of_carried(w, mesh->carried);
+        for (int p = 0; p < mesh->primitive_count; p++)
+            warn_of_carried(w, mesh->primitives[p].carried);
+    }
+    for (int i = 0; i < model->skin_count; i++)
+        warn_of_carried(w, model->skins[i].carried);
+    for (const sn_animation *clip = model->clips; clip != SN_PAST(model->clips, model->clip_count); clip++) {
+        warn_of_extensions(w, clip->carried);
+        if (sn_clip_event_count(clip) > 0)
+            FBX_LOSS(w, "the events of clips, such as footfalls, which are left out");
+        if (json_object_size(carried_member(clip->carried, "extras")) > (sn_clip_has_events(clip) ? 1 : 0))
+            FBX_LOSS(w, LOST_EXTRAS);
+    }
 }
 
 sinew_status sn_fbx_write(const sinew_model *model, const sn_destination *to, sinew_report *report) {

@@ -3,6 +3,7 @@
 
 #include "io/fbx/writer.h"
 #include "io/image.h"
+#include "io/mesh/flat.h"
 #include "model/json.h"
 
 enum { MOST_NAME_BYTES = 48 };
@@ -97,6 +98,8 @@ static void warn_of_losses(fbx_writer *w, int index, const sinew_model_material 
         FBX_LOSS(w, "textures of metalness and roughness, which are left out");
     if (json_object_get(material, "occlusionTexture"))
         FBX_LOSS(w, "occlusion textures, which are left out");
+    if (!sn_textures_share_uvs(material))
+        FBX_LOSS(w, "a texture's own transform or set of UVs, so every texture takes those of the colour");
     if (m->double_sided)
         FBX_LOSS(w, "whether a material is double-sided; set that in the engine");
     const char *name;

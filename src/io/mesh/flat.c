@@ -1,7 +1,6 @@
 #include "io/mesh/flat.h"
 
 #include "io/dropped.h"
-#include "model/json.h"
 
 void sn_put_floats(sn_output *out, const float *values, int count) {
     for (int i = 0; i < count; i++) {
@@ -72,6 +71,20 @@ void sn_place_colors(const sn_primitive *p, float (*colors)[4]) {
             colors[v][c] = c < 3 ? srgb_from_linear(value) : value;
         }
     }
+}
+
+static bool is_placed_alike(const json_t *info, const json_t *color) {
+    const json_t *own = sn_json_extension(info, "KHR_texture_transform");
+    const json_t *baked = sn_json_extension(color, "KHR_texture_transform");
+    json_int_t own_set = json_integer_value(json_object_get(info, "texCoord"));
+    json_int_t baked_set = json_integer_value(json_object_get(color, "texCoord"));
+    return !info || ((own == baked || json_equal(own, baked)) && own_set == baked_set);
+}
+
+bool sn_textures_share_uvs(const json_t *material) {
+    const json_t *color = json_object_get(json_object_get(material, "pbrMetallicRoughness"), "baseColorTexture");
+    return is_placed_alike(json_object_get(material, "normalTexture"), color) &&
+           is_placed_alike(json_object_get(material, "emissiveTexture"), color);
 }
 
 static void note_carried(sn_dropped *dropped, const sn_carried *carried) {

@@ -4,6 +4,7 @@
 
 #include "io/format.h"
 #include "model/frame.h"
+#include "model/json.h"
 
 /* What a format holds besides positions and triangles. */
 enum {
@@ -35,5 +36,8 @@ static inline uint8_t sn_color_byte(float value) { return (uint8_t)(value * 255 
 
 /* Each number follows a space. */
 void sn_put_floats(sn_output *out, const float *values, int count);
+/* sn_place_uvs bakes the colour texture's transform and set of UVs. Whether those suit the normal and the emission
+ * texture of a glTF material too. */
+bool sn_textures_share_uvs(const json_t *material);
 
 #endif

@@ -70,18 +70,8 @@ static void put_numbers(sn_output *out, const char *statement, const float *valu
     sn_put_char(out, '\n');
 }
 
-/* The colour texture's transform and set of UVs go into the OBJ's own UVs, and so hold for every texture. */
-static bool is_placed_alike(const json_t *info, const json_t *color) {
-    const json_t *own = sn_json_extension(info, "KHR_texture_transform");
-    const json_t *baked = sn_json_extension(color, "KHR_texture_transform");
-    return !info ||
-           ((own == baked || json_equal(own, baked)) && json_integer_value(json_object_get(info, "texCoord")) ==
-                                                            json_integer_value(json_object_get(color, "texCoord")));
-}
-
 static void note_losses(library_writer *w, const json_t *material, const sinew_model_material *m) {
     const json_t *metal = json_object_get(material, "pbrMetallicRoughness");
-    const json_t *color = json_object_get(metal, "baseColorTexture");
     sn_dropped *dropped = &w->dropped;
     sn_dropped_add_if(dropped, json_object_get(metal, "metallicRoughnessTexture"), "metallicRoughnessTexture");
     sn_dropped_add_if(dropped, json_object_get(material, "occlusionTexture"), "occlusionTexture");
@@ -90,10 +80,7 @@ static void note_losses(library_writer *w, const json_t *material, const sinew_m
     sn_dropped_add_if(dropped, m->nearest, "nearest filtering");
     sn_dropped_add_if(dropped, m->wrap[0] != m->wrap[1] || m->wrap[0] == SINEW_WRAP_MIRROR,
                       "mirrored or mixed wrapping");
-    sn_dropped_add_if(dropped,
-                      !is_placed_alike(json_object_get(material, "normalTexture"), color) ||
-                          !is_placed_alike(json_object_get(material, "emissiveTexture"), color),
-                      "a texture's own transform or set of UVs");
+    sn_dropped_add_if(dropped, !sn_textures_share_uvs(material), "a texture's own transform or set of UVs");
     const char *name;
     json_t *unused;
     json_object_foreach (json_object_get(material, "extensions"), name, unused)

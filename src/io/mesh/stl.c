@@ -133,7 +133,7 @@ static sinew_status read_either(stl_reader *r, const sn_source *source) {
     uint32_t count = 0;
     if (source->size >= HEADER_BYTES)
         memcpy(&count, source->bytes + TITLE_BYTES, sizeof count);
-    size_t size = HEADER_BYTES + (size_t)count * FACET_BYTES;
+    uint64_t size = HEADER_BYTES + (uint64_t)count * FACET_BYTES; /* It may pass a 32-bit size_t. */
     if (size != source->size) {
         sn_text text;
         sinew_status status = sn_text_open(&text, source->bytes, source->size, source->scratch, NULL);
@@ -144,8 +144,8 @@ static sinew_status read_either(stl_reader *r, const sn_source *source) {
     }
     if (source->size < size || source->size >= size + FACET_BYTES)
         return SN_FAIL(r->report, SINEW_ERROR_INPUT,
-                       "byte 80: a count of %u triangles needs %zu bytes, but the file has %zu%s", count, size,
-                       source->size, source->size < size ? ": it is cut short" : "");
+                       "byte 80: a count of %u triangles needs %llu bytes, but the file has %zu%s", count,
+                       (unsigned long long)size, source->size, source->size < size ? ": it is cut short" : "");
     return read_binary(r, source->bytes, count);
 }
 

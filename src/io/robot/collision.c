@@ -116,7 +116,7 @@ static sinew_status read_shapes(loader *l, const sinew_collision_shape *others, 
 
 static sinew_status open_source(sn_source *source, const char *path, sinew_report *report) {
     sn_bytes bytes;
-    SN_TRY(sn_file_read(path, source->scratch, &bytes, report));
+    SN_TRY(sn_input_read(path, source->options, source->scratch, &bytes, report));
     source->path = path;
     source->bytes = bytes.data;
     source->size = bytes.size;

@@ -1,6 +1,7 @@
 /* A clip as a VRM animation: the humanoid's bones in a T pose, their rotations, and the translation of the hips. */
 #include <string.h>
 
+#include "model/events.h"
 #include "pipeline/engines/conform.h"
 #include "pipeline/vrm/vrm.h"
 
@@ -69,6 +70,10 @@ static sinew_status extract(sinew_model *to, const sinew_model *from, const sn_s
     }
     if (to->clips->channel_count == 0)
         return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: the clip moves no bone of the humanoid", sn_model_label(from));
+    sinew_event event;
+    for (size_t cursor = 0; sn_clip_next_event(clip, &cursor, &event);)
+        if (!sn_clip_add_event(to->clips, event.time, event.name))
+            return SN_NO_MEMORY(report);
     return SINEW_OK;
 }
 
