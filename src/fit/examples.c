@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "fit/fit.h"
 
-enum { SKETCH_WIDTH = 3 * LANES, PROBES = 256 };
+enum { SKETCH_FRAMES = 8, SKETCH_WIDTH = 3 * SKETCH_FRAMES, PROBES = 256 };
 
 bool sn_examples_make(int vertex_count, int frame_count, sn_pool *pool, sn_examples *examples) {
     *examples = (sn_examples){vertex_count, frame_count, lane_blocks(frame_count), NULL, NULL, NULL, vertex_count};
@@ -39,8 +39,10 @@ static bool choose_frames(const sn_examples *all, int count, sn_pool *pool, sn_s
             }
         }
         for (int f = 0; f < all->frame_count; f++)
-            if (taken == 0 || distances[f / LANES][f % LANES] < nearest[f])
-                nearest[f] = distances[f / LANES][f % LANES], sample->nearest_frames[f] = taken;
+            if (taken == 0 || lanes_get(distances, f) < nearest[f]) {
+                nearest[f] = lanes_get(distances, f);
+                sample->nearest_frames[f] = taken;
+            }
         nearest[frame] = -1, sample->nearest_frames[frame] = taken;
         for (int f = 0; f < all->frame_count; f++)
             frame = nearest[f] > nearest[frame] ? f : frame;
@@ -129,8 +131,8 @@ bool sn_sample_make(const sn_examples *all, int most_vertices, int most_frames, 
         return false;
     for (int v = 0; v < all->vertex_count; v++) {
         v3_store(sketches[v].at, all->rest[v]);
-        for (int k = 1; k < LANES; k++)
-            v3_store(sketches[v].at + 3 * k, shape_at(all, v, sample->frames[k * frame_count / LANES]));
+        for (int k = 1; k < SKETCH_FRAMES; k++)
+            v3_store(sketches[v].at + 3 * k, shape_at(all, v, sample->frames[k * frame_count / SKETCH_FRAMES]));
     }
     int count = split_clusters(sketches, all, order, most, &made);
     sn_examples *few = &sample->examples;

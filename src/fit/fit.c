@@ -6,7 +6,9 @@
 
 bool sn_fit_make(const sn_examples *examples, int capacity, int max_influences, const sinew_job *job, sn_pool *pool,
                  sn_fit *fit) {
-    size_t padded = (size_t)lane_blocks(capacity) * LANES, blocks = (size_t)examples->blocks;
+    enum { BONES_AT_ONCE = LANES > 4 ? LANES : 4 }; /* The weights' step reads whole lanes of bones, and fours. */
+    size_t padded = ((size_t)capacity + BONES_AT_ONCE - 1) / BONES_AT_ONCE * BONES_AT_ONCE;
+    size_t blocks = (size_t)examples->blocks;
     *fit = (sn_fit){.examples = examples, .job = job, .capacity = capacity, .max_influences = max_influences};
     fit->bones = SN_NEW(pool, lane_affine, padded * blocks);
     fit->earlier_bones = SN_NEW(pool, lane_affine, padded * blocks);

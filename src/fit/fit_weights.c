@@ -23,7 +23,7 @@ static inline void tabulate_gaps(void *context, int begin, int end, int worker) 
     (void)worker;
     for (int a = begin; a < end; a++)
         for (int b = 0; b <= a; b++) {
-            lanes s[10] = {{0}};
+            lanes s[10] = {0};
             for (int block = 0; block < fit->examples->blocks; block++) {
                 const lane_vec *from = fit_bone(fit, a)[block].c, *to = fit_bone(fit, b)[block].c;
                 lane_vec x = lv_sub(from[0], to[0]), y = lv_sub(from[1], to[1]), z = lv_sub(from[2], to[2]);
@@ -33,9 +33,11 @@ static inline void tabulate_gaps(void *context, int begin, int end, int worker) 
                 s[7] += lv_dot(z, z), s[8] += lv_dot(z, t), s[9] += lv_dot(t, t);
             }
             static const float twice_off_diagonal[10] = {1, 2, 2, 2, 1, 2, 2, 1, 2, 1};
-            for (int k = 0; k < 10; k++)
-                gap_entry(fit, a, b / LANES)[k][b % LANES] = gap_entry(fit, b, a / LANES)[k][a % LANES] =
-                    lanes_sum(s[k]) * twice_off_diagonal[k] * (1 - fit->locality);
+            for (int k = 0; k < 10; k++) {
+                float gap = lanes_sum(s[k]) * twice_off_diagonal[k] * (1 - fit->locality);
+                lanes_set(gap_entry(fit, a, b / LANES) + k, b % LANES, gap);
+                lanes_set(gap_entry(fit, b, a / LANES) + k, a % LANES, gap);
+            }
         }
 }
 LANE_KERNEL(gaps_kernel, tabulate_gaps)
@@ -108,7 +110,7 @@ static inline void begin_vertex(vertex *v, const weights_task *task, int index) 
     float noise = 0;
     for (int i = 1; i < v->before->count; i++) {
         const lanes *e = gap_entry(fit, v->before->bones[0], v->before->bones[i] / LANES);
-        noise = maxf(noise, e[9][v->before->bones[i] % LANES]);
+        noise = maxf(noise, lanes_get(e + 9, v->before->bones[i] % LANES));
     }
     v->damping = 5e-7f * noise + 3e-4f * v->error + 1e-13f * (float)fit->examples->frame_count;
     v->prior_count = 0;
@@ -142,7 +144,8 @@ static inline void pool_own_bones(vertex *v) {
     for (int i = 0; i < n; i++) {
         pool->gaps[i][i] = 0;
         for (int j = 0; j < i; j++) {
-            double gap = gaps_to_group(v, pool->bones[i], pool->bones[j] / LANES)[pool->bones[j] % LANES];
+            lanes gaps = gaps_to_group(v, pool->bones[i], pool->bones[j] / LANES);
+            double gap = lanes_get(&gaps, pool->bones[j] % LANES);
             pool->gaps[i][j] = pool->gaps[j][i] = gap;
             pool->linear[i] -= v->half * gap * before->weights[j];
             pool->linear[j] -= v->half * gap * before->weights[i];
@@ -164,10 +167,11 @@ static inline int pool_member(vertex *v, int bone) {
     lanes *row = row_of(v, member);
     for (int group = 0; group < lane_blocks(v->fit->bone_count); group++)
         row[group] = gaps_to_group(v, bone, group);
-    pool->bones[member] = bone, pool->linear[member] = v->linear[bone / LANES][bone % LANES];
-    row[bone / LANES][bone % LANES] = 0;
+    pool->bones[member] = bone;
+    pool->linear[member] = lanes_get(v->linear, bone);
+    lanes_set(row, bone, 0);
     for (int i = 0; i <= member; i++)
-        pool->gaps[member][i] = pool->gaps[i][member] = row[pool->bones[i] / LANES][pool->bones[i] % LANES];
+        pool->gaps[member][i] = pool->gaps[i][member] = lanes_get(row, pool->bones[i]);
     return member;
 }
 
@@ -190,8 +194,8 @@ static inline void pool_all_bones(vertex *v) {
     }
 }
 
-/* What each of eight bones would gain by joining, after the member that must then leave is gone: simplex_add and
- * simplex_drop, eight at once. */
+/* What each bone of a group would gain by joining, after the member that must then leave is gone: simplex_add and
+ * simplex_drop, in every lane. */
 static inline lanes joining_gains(const vertex *v, const simplex *s, float inverse[][SIMPLEX_SLOTS], float level,
                                   int group) {
     int n = s->count, first = s->members[0];
@@ -235,13 +239,16 @@ static inline int best_newcomer(const vertex *v, const simplex *s, const bool *r
         if (lanes_sum(lanes_pick(gains > best_gain, (lanes){0} + 1, (lanes){0})) == 0)
             continue;
         for (int lane = 0, bone = group * LANES; lane < LANES && bone < v->fit->bone_count; lane++, bone++) {
-            if (!(gains[lane] > best_gain) || bone == barred || (removed && removed[bone]))
+            float gain = lanes_get(&gains, lane);
+            if (!(gain > best_gain) || bone == barred || (removed && removed[bone]))
                 continue;
             bool member = false;
             for (int i = 0; i < s->count; i++)
                 member |= v->pool.bones[s->members[i]] == bone;
-            if (!member)
-                best = bone, best_gain = gains[lane];
+            if (!member) {
+                best = bone;
+                best_gain = gain;
+            }
         }
     }
     return best;

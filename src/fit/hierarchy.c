@@ -10,7 +10,7 @@ typedef struct joint {
 
 /* The point that two bones move most alike. A hinge leaves a line of them, so `guess` draws it by `pull`. */
 static joint find_joint(const sn_fit *fit, int a, int b, vec3 guess, double pull) {
-    lanes sums[3][4] = {{{0}}}, square = {0};
+    lanes sums[3][4] = {0}, square = {0};
     for (int block = 0; block < fit->examples->blocks; block++) {
         const lane_affine *from = fit_bone(fit, a) + block, *to = fit_bone(fit, b) + block;
         lane_vec d[4] = {lv_sub(from->c[0], to->c[0]), lv_sub(from->c[1], to->c[1]), lv_sub(from->c[2], to->c[2]),

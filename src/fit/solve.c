@@ -238,7 +238,7 @@ static sinew_status run_stages(solver *s, sinew_report *report) {
     float bulk = (float)s->problem->rest.vertex_count * (float)mini(s->problem->frame_count, 64) / 1e5f;
     s->search_effort = options->effort * clampf(sqrtf(bulk), 1, 3);
     int sample_vertices = (int)(sqrtf(s->search_effort) * (float)(200 + 14 * most));
-    int sample_frames = LANES * (s->search_effort >= 8 ? 6 : s->search_effort >= 1.5f ? 3 : 2);
+    int sample_frames = s->search_effort >= 8 ? 48 : s->search_effort >= 1.5f ? 24 : 16; /* They fill whole lanes. */
     s->parents = SN_NEW(s->pool, int, capacity);
     if (!make_examples(s) || !sn_sample_make(&s->all, sample_vertices, sample_frames, s->pool, &s->sample) ||
         !sn_fit_make(&s->all, most, options->max_influences, options->job, s->pool, &s->fit) ||
@@ -288,7 +288,7 @@ static void measure(const solver *s, sn_solution *solution) {
     solution->size = s->size, solution->max_error = 0;
     solution->rms_error = s->size * sqrt(sum / (s->all.total_mass * s->all.frame_count));
     for (int lane = 0; lane < LANES; lane++)
-        solution->max_error = maxd(solution->max_error, s->size * sqrtf(worst[lane]));
+        solution->max_error = maxd(solution->max_error, s->size * sqrtf(lanes_get(&worst, lane)));
 }
 
 /* [frame][bone], in the caller's space. */
