@@ -1,5 +1,19 @@
 # The layers of src/. Each sees only the headers of what it builds on, through a folder of links.
 
+# sinew_expose(RESULT FOLDER PATH...) gives an include folder in which only these paths of src/ can be found.
+function(sinew_expose result folder)
+    set(links ${PROJECT_SOURCE_DIR}/src)
+    if(CMAKE_HOST_UNIX)
+        set(links ${PROJECT_BINARY_DIR}/layers/${folder})
+        foreach(path IN LISTS ARGN)
+            get_filename_component(parent ${links}/${path} DIRECTORY)
+            file(MAKE_DIRECTORY ${parent})
+            file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${path} ${links}/${path} SYMBOLIC)
+        endforeach()
+    endif()
+    set(${result} ${links} PARENT_SCOPE)
+endfunction()
+
 # sinew_layer(NAME BELOW...) compiles src/NAME. An optional src/NAME/layer.cmake sets flags on single files.
 function(sinew_layer name)
     set(visible ${name})
@@ -16,15 +30,7 @@ function(sinew_layer name)
     if(NOT sources)
         return()
     endif()
-    set(links ${PROJECT_BINARY_DIR}/layers/${name})
-    if(CMAKE_HOST_UNIX)
-        file(MAKE_DIRECTORY ${links})
-        foreach(layer IN LISTS visible)
-            file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${layer} ${links}/${layer} SYMBOLIC)
-        endforeach()
-    else()
-        set(links ${PROJECT_SOURCE_DIR}/src)
-    endif()
+    sinew_expose(links ${name} ${visible})
 
     add_library(sinew-layer-${name} OBJECT ${sources})
     target_include_directories(sinew-layer-${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${links})

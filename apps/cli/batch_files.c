@@ -3,14 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The last is for clips alone, and the first four never hold one. */
-static const char *const extensions[] = {".obj", ".ply",  ".stl", ".off", ".glb", ".gltf",
-                                         ".vrm", ".vrma", ".fbx", ".dae", ".bvh"};
-enum { EXTENSION_COUNT = sizeof extensions / sizeof *extensions };
-
 typedef struct listing {
     cli_context *cli;
-    bool clips;
+    int traits; /* Of the formats that are taken. */
     sn_file_info output_folder;
     batch_files list;
     int room;
@@ -22,26 +17,19 @@ static const char *extension_of(const char *name) {
     return dot ? dot : name + strlen(name);
 }
 
-static bool is_taken(const listing *l, const char *name) {
-    for (int i = l->clips ? 4 : 0; i < EXTENSION_COUNT - !l->clips; i++)
-        if (sn_same_word(extension_of(name), extensions[i]))
-            return true;
-    return false;
-}
-
 /* Where the disk ignores letter case, "a.obj" is there but is "a.OBJ" itself. */
 static bool is_another_file(const char *path, const char *other) {
     sn_file_info own, info;
     sn_os_describe(path, &own);
-    return sn_os_describe(other, &info) == 0 && !(sn_same_word(path, other) && sn_os_same_file(&own, &info));
+    return sn_os_describe(other, &info) == 0 && !(sn_os_same_word(path, other) && sn_os_same_file(&own, &info));
 }
 
 /* Asks the disk, not the list, so that a file gets the same name whichever worker takes it. */
 static bool shares_its_stem(const listing *l, const char *path) {
     int stem = (int)(extension_of(path) - path);
-    for (int i = 0; i < EXTENSION_COUNT; i++)
-        if (is_taken(l, extensions[i]) &&
-            is_another_file(path, cli_format(l->cli, "%.*s%s", stem, path, extensions[i])))
+    const char *extension;
+    for (int i = 0; (extension = cli_next_format(&i, l->traits));)
+        if (is_another_file(path, cli_format(l->cli, "%.*s.%s", stem, path, extension)))
             return true;
     return false;
 }
@@ -85,7 +73,7 @@ static void add_entry(void *context, const char *name) {
     const char *path = cli_format(l->cli, "%s/%s", at->folder, name);
     sn_file_info info;
     int error = sn_os_describe(path, &info);
-    if (is_taken(l, path) && info.kind != SN_FILE_FOLDER)
+    if (cli_format_has(path, l->traits) && info.kind != SN_FILE_FOLDER)
         add_file(l, path, path + at->prefix_length);
     else if (error)
         cli_warn(l->cli, "%s is passed over: %s", path, sn_os_error_text(error));
@@ -125,7 +113,7 @@ static int by_output(const void *a, const void *b) {
 }
 
 batch_files batch_list_files(cli_context *cli, const char *const *paths, int path_count, bool clips) {
-    listing l = {.cli = cli, .clips = clips};
+    listing l = {.cli = cli, .traits = SINEW_FORMAT_READ | (clips ? SINEW_FORMAT_CLIPS : SINEW_FORMAT_SURFACES)};
     sn_os_describe(cli_text(cli, "output"), &l.output_folder);
     for (int i = 0; i < path_count; i++) {
         sn_file_info info;

@@ -8,9 +8,10 @@
 
 #include <jansson.h>
 #include <sinew/sinew.h>
+#include <string.h>
 
-#include "base/strings.h"
 #include "os/files.h"
+#include "os/program.h"
 
 /* MinGW checks formats by the rules of another C library. */
 #if defined(__GNUC__) && !defined(_WIN32)
@@ -27,6 +28,12 @@ enum { CLI_MODEL = 4, CLI_NO_MODEL = 8 };
 /* For any other option that names a file to write. Without it, the file counts as an input. */
 enum { CLI_WRITTEN = 1 << 10 };
 enum { CLI_ANY_NUMBER = 1 << 30 };
+
+/* In a description, or in an option's value or help, each of these marks stands for one of the library's lists. */
+#define CLI_METHODS "{methods}"
+#define CLI_PLANS "{plans}"
+#define CLI_READ_FORMATS "{read formats}"
+#define CLI_WRITTEN_FORMATS "{written formats}"
 
 typedef struct cli_option {
     const char *name;  /* Without dashes. "output" is also -o. */
@@ -104,6 +111,12 @@ void cli_save(cli_context *cli, const sinew_model *model);
  * error lists what there is. */
 int cli_node(cli_context *cli, const sinew_model *model, const char *name);
 int cli_clip(cli_context *cli, const sinew_model *model, const char *name);
+/* Formats that have all of the `wanted` flags of sinew_format_trait: the extension of the next from *index on, or NULL;
+ * whether a path names one; and all of them in words, as ".glb, .fbx or .obj". */
+const char *cli_next_format(int *index, int wanted);
+bool cli_format_has(const char *path, int wanted);
+const char *cli_list_formats(cli_context *cli, int wanted);
+const char *cli_list_plans(cli_context *cli);
 /* The path of one of Sinew's programs: they lie side by side. */
 const char *cli_program(cli_context *cli, const char *program);
 /* Becomes sinew-view, with this command's name and all its arguments. */

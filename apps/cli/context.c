@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "os/process.h"
-#include "os/program.h"
 #include "private.h"
 
 void *cli_allocate(cli_context *cli, size_t count, size_t item_size) {
@@ -81,7 +80,7 @@ int cli_node(cli_context *cli, const sinew_model *model, const char *name) {
     const char *nearest = "";
     sinew_model_node node = SINEW_MODEL_NODE_INIT;
     for (int i = 0; sinew_model_get_node(model, i, &node); i++) {
-        int distance = sn_find_word(node.name, name) ? 0 : cli_edit_distance(name, node.name);
+        int distance = sn_os_find_word(node.name, name) ? 0 : cli_edit_distance(name, node.name);
         if (node.name[0] && distance < nearest_distance)
             nearest_distance = distance, nearest = node.name;
     }
@@ -158,12 +157,13 @@ int cli_run(const cli_command *command, char **arguments) {
         inner.json |= strcmp(*word, "--json") == 0;
     if (!cli.report || !cli.result || !inner.warnings)
         cli_fail(&cli, CLI_FAILED, "out of memory");
+    cli.command = cli_fill_lists(&cli, command);
     cli_parse(&cli);
     inner.quiet = cli_flag(&cli, "quiet");
 
     int exit_code = CLI_DONE;
     if (cli_flag(&cli, "help"))
-        cli_print_help(command);
+        cli_print_help(cli.command);
     else
         exit_code = run_parsed(&cli);
 

@@ -21,15 +21,13 @@ static const char *joint_text(cli_context *cli, const json_t *joint) {
                                    : cli_format(cli, "node %d", (int)json_integer_value(joint));
 }
 
-/* How many of a hand's finger joints play a role. `side` is "Left" or "Right". */
-static int finger_joints(const json_t *map, const char *side, const char *only) {
-    static const char *const fingers[] = {"Thumb", "Index", "Middle", "Ring", "Little"};
+/* How many of a hand's finger joints play a role. */
+static int count_finger_joints(const json_t *map, int side) {
     int count = 0;
     const char *role;
     json_t *joint;
     json_object_foreach ((json_t *)map, role, joint)
-        for (int f = 0; f < 5 && (!only || strcmp(role, only) == 0); f++)
-            count += strncmp(role, side, strlen(side)) == 0 && strstr(role, fingers[f]);
+        count += sinew_role_finger_side(role) == side;
     return count;
 }
 
@@ -57,15 +55,15 @@ void cli_map_print(cli_context *cli, const json_t *source, const json_t *target)
         const char *role;
         json_t *joint;
         json_object_foreach ((json_t *)map, role, joint)
-            if ((pass == 0 || !json_object_get(target, role)) && !finger_joints(map, "", role))
+            if ((pass == 0 || !json_object_get(target, role)) && sinew_role_finger_side(role) < 0)
                 print_row(cli, role, joint_text(cli, json_object_get(source, role)),
                           joint_text(cli, json_object_get(target, role)));
     }
-    for (int hand = 0; hand < 2; hand++) {
-        const char *side = hand == 0 ? "Left" : "Right";
-        int theirs = finger_joints(source, side, NULL), ours = finger_joints(target, side, NULL);
+    for (int side = 0; side < 2; side++) {
+        int theirs = count_finger_joints(source, side);
+        int ours = count_finger_joints(target, side);
         if (theirs + ours > 0)
-            print_row(cli, cli_format(cli, "%s fingers", side), cli_format(cli, "%d joints", theirs),
+            print_row(cli, side == 0 ? "Left fingers" : "Right fingers", cli_format(cli, "%d joints", theirs),
                       cli_format(cli, "%d joints", ours));
     }
 }

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "commands.h"
-#include "os/program.h"
 #include "private.h"
 
 static void print_overview(FILE *stream) {

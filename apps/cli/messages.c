@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "os/program.h"
 #include "private.h"
 
 enum { LINE_BYTES = 4096, BAR_CELLS = 24 };
@@ -51,7 +50,7 @@ json_t *cli_json_text(const char *text) {
     json_t *string = json_string(text);
     char *plain = string || !text ? NULL : malloc(strlen(text) + 1);
     if (plain)
-        sn_append(plain, text);
+        memcpy(plain, text, strlen(text) + 1);
     for (char *c = plain; c && *c; c++)
         if ((unsigned char)*c >= 0x80)
             *c = '?';

@@ -26,7 +26,8 @@ const cli_option *cli_find_option(const cli_command *command, const char *name) 
 
 int cli_edit_distance(const char *a, const char *b) {
     enum { LONGEST = 64 };
-    int row[LONGEST + 1], width = (int)sn_length_up_to(b, LONGEST);
+    int row[LONGEST + 1];
+    int width = strlen(b) < LONGEST ? (int)strlen(b) : LONGEST;
     for (int j = 0; j <= width; j++)
         row[j] = j;
     for (int i = 0; a[i]; i++) {
@@ -165,7 +166,7 @@ int cli_choice(cli_context *cli, const char *name, int fallback) {
     const char *choices = cli_find_option(cli->command, name)->value, *word = choices;
     for (int index = 0;; index++) {
         size_t length = strcspn(word, "|");
-        if (length == strlen(text) && sn_same_start(word, text, length))
+        if (sn_os_same_word(text, cli_format(cli, "%.*s", (int)length, word)))
             return index;
         if (!word[length])
             cli_fail(cli, CLI_USAGE, "--%s takes one of %s, not \"%s\"", name, choices, text);

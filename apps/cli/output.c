@@ -3,13 +3,6 @@
 
 #include "private.h"
 
-static const char MODEL_FORMATS[] = ".glb .gltf .vrm .vrma .fbx .obj .ply .stl .off .bvh";
-
-static bool names_model(cli_context *cli, const char *path) {
-    const char *extension = strrchr(path, '.');
-    return extension && sn_find_word(cli_format(cli, "%s ", MODEL_FORMATS), cli_format(cli, "%s ", extension));
-}
-
 static void check_folder(cli_context *cli, const char *path) {
     int folder_length = (int)(sn_os_path_name(path) - path);
     int error = folder_length ? sn_os_describe(cli_format(cli, "%.*s", folder_length, path), &(sn_file_info){0}) : 0;
@@ -47,9 +40,11 @@ void cli_check_output(cli_context *cli) {
     if (!path)
         return;
     int flags = cli_find_option(cli->command, "output")->flags;
-    if ((flags & CLI_MODEL) && !names_model(cli, path))
-        cli_fail(cli, CLI_USAGE, "%s: not a format that Sinew writes; those are %s", path, MODEL_FORMATS);
-    if ((flags & CLI_NO_MODEL) && names_model(cli, path))
+    bool names_model = cli_format_has(path, SINEW_FORMAT_WRITTEN);
+    if ((flags & CLI_MODEL) && !names_model)
+        cli_fail(cli, CLI_USAGE, "%s: not a format that Sinew writes; those are %s", path,
+                 cli_list_formats(cli, SINEW_FORMAT_WRITTEN));
+    if ((flags & CLI_NO_MODEL) && names_model)
         cli_fail(cli, CLI_USAGE, "%s: this is a model's name, and `sinew %s` writes no model", path,
                  cli->command->name);
     if (flags & (CLI_MODEL | CLI_NO_MODEL))

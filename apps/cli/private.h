@@ -32,6 +32,8 @@ extern const cli_option cli_common_options[];
 
 /* The command's own option of that name, or a common one, or NULL. */
 const cli_option *cli_find_option(const cli_command *command, const char *name);
+/* A copy with the library's lists in place of their marks. */
+const cli_command *cli_fill_lists(cli_context *cli, const cli_command *command);
 void cli_parse(cli_context *cli);
 /* Starts to protect the inputs. Refuses an --output that is one of them, of the wrong kind, or in no folder. */
 void cli_check_output(cli_context *cli);

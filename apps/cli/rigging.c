@@ -28,17 +28,17 @@ static sinew_vec3 read_axis(cli_context *cli, const char *name) {
 
 static void read_template(cli_context *cli, sinew_rig_options *options) {
     const char *text = cli_text(cli, "template");
-    for (sinew_template kind = SINEW_TEMPLATE_AUTO; text && strcmp(sinew_template_name(kind), "unknown") != 0; kind++) {
-        if (kind != SINEW_TEMPLATE_CUSTOM && sn_same_word(text, sinew_template_name(kind)))
-            options->kind = kind, text = NULL;
-    }
     if (!text)
         return;
+    for (sinew_template kind = SINEW_TEMPLATE_AUTO; strcmp(sinew_template_name(kind), "unknown") != 0; kind++) {
+        if (kind != SINEW_TEMPLATE_CUSTOM && sn_os_same_word(text, sinew_template_name(kind))) {
+            options->kind = kind;
+            return;
+        }
+    }
     if (!strpbrk(text, "./") && sn_os_kind(text) == SN_FILE_ABSENT)
-        cli_fail(cli, CLI_USAGE,
-                 "--template takes humanoid, quadruped, biped, bird, dragon, arthropod, fish, serpent, chain, shape or "
-                 "a file, not \"%s\"",
-                 text);
+        cli_fail(cli, CLI_USAGE, "--template takes a body plan (%s), chain, shape or a file, not \"%s\"",
+                 cli_list_plans(cli), text);
     sinew_armature *custom = NULL;
     cli_check(cli, sinew_armature_load(text, cli_load_options(cli), &custom, cli->report));
     options->custom = custom;

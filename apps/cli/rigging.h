@@ -6,8 +6,8 @@
 
 /* clang-format off */
 #define CLI_RIGGING_OPTIONS                                                                                            \
-    {"template", "NAME", "A body plan (humanoid, quadruped, biped, bird, dragon, arthropod, fish or serpent), "        \
-     "chain, shape (no template), or a skeleton file or rigged model of your own. Default: whichever suits.", 0},          \
+    {"template", "NAME", "A body plan (" CLI_PLANS "), chain, shape (no template), or a skeleton file or rigged "      \
+     "model of your own. Default: whichever suits.", 0},                                                               \
     {"up", "AXIS", "Which way is up in the input: y, -z and so on, or X,Y,Z. Default: found.", 0},                     \
     {"forward", "AXIS", "Which way the input faces. Default: found.", 0},                                              \
     {"hint", "JOINT=X,Y,Z", "Pin a joint, in the input's coordinates, and fit the rest around it.", CLI_REPEATS},      \

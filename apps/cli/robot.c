@@ -49,7 +49,8 @@ static int find_link(cli_context *cli, const cli_robot *robot, const char *name)
     if (found >= 0)
         return found;
     for (int i = 0; i < sinew_mechanism_link_count(robot->mechanism); i++) {
-        int distance = sn_find_word(link_at(robot, i).name, name) ? 0 : cli_edit_distance(name, link_at(robot, i).name);
+        int distance =
+            sn_os_find_word(link_at(robot, i).name, name) ? 0 : cli_edit_distance(name, link_at(robot, i).name);
         if (distance < least)
             least = distance, nearest = i;
     }
@@ -159,7 +160,7 @@ void cli_describe_robot(cli_context *cli, const sinew_model *model) {
 
 static bool has_name(const char *const *names, int count, const char *name) {
     for (int i = 0; i < count; i++)
-        if (sn_same_word(names[i], name))
+        if (sn_os_same_word(names[i], name))
             return true;
     return false;
 }

@@ -1,11 +1,2 @@
-import js from '@eslint/js';
-import globals from 'globals';
-import typescript from 'typescript-eslint';
-
-export default [
-  { ignores: ['dist'] },
-  js.configs.recommended,
-  ...typescript.configs.recommended,
-  { rules: { 'max-len': ['error', 120] } },
-  { files: ['**/*.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
-];
+// The studio is built from the npm package's folder, so that folder's packages are always installed.
+export { default } from '../../bindings/js/eslint.config.js';

@@ -1,7 +1,10 @@
+import { bodyPlans, formats } from 'sinew';
 import { defineConfig } from 'vite';
 
 export default defineConfig({
   base: './', // So that the folder works under any path.
+  // The page needs these before its worker has started the library. src/tables.d.ts has their types.
+  define: { SINEW_BODY_PLANS: JSON.stringify(await bodyPlans()), SINEW_FORMATS: JSON.stringify(await formats()) },
   worker: { format: 'es' },
   build: {
     target: 'es2022',

@@ -18,7 +18,8 @@ sinew_embed(sinew-view-core view_builtin_font ${SINEW_VIEWER_FONT})
 target_link_libraries(sinew-view-core PUBLIC stb pthread m)
 target_include_directories(sinew-view-core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 # The inline vector maths of src/base, and nothing else of the library's insides.
-target_include_directories(sinew-view-core PUBLIC $<TARGET_PROPERTY:sinew-layer-base,INCLUDE_DIRECTORIES>)
+sinew_expose(vector_maths viewer base/vec.h)
+target_include_directories(sinew-view-core PUBLIC ${vector_maths})
 
 file(GLOB graphics CONFIGURE_DEPENDS gl/*.c render/gif.c render/palette.c render/shot.c)
 add_library(sinew-view-graphics STATIC ${graphics})

@@ -1,7 +1,7 @@
 # The WebAssembly module of the npm package. Other builds only know its files, so that they are linted.
 file(GLOB sources CONFIGURE_DEPENDS native/*.c)
 add_library(sinew-js-glue OBJECT EXCLUDE_FROM_ALL ${sources})
-target_include_directories(sinew-js-glue PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(sinew-js-glue PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sinew-js-glue PRIVATE sinew-linked)
 if(NOT EMSCRIPTEN)
     return()

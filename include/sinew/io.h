@@ -44,6 +44,19 @@ typedef struct sinew_save_options {
 #define SINEW_SAVE_OPTIONS_INIT \
     { sizeof(sinew_save_options), 0, NULL, NULL, NULL, NULL, NULL }
 
+typedef enum sinew_format_trait {
+    SINEW_FORMAT_READ = 1,
+    SINEW_FORMAT_WRITTEN = 2,
+    SINEW_FORMAT_SURFACES =
+        4,                  /* Its files may hold a surface to rig. A robot's description and a solid do not count. */
+    SINEW_FORMAT_CLIPS = 8, /* They may hold clips. */
+    SINEW_FORMAT_ONE_CLIP = 16 /* It is made for one clip, which the options' `clip` chooses. */
+} sinew_format_trait;
+
+/* The formats in turn, each by its extension without the dot; NULL past the last. `traits`, unless NULL, takes flags of
+ * sinew_format_trait. A later release may change the order. */
+SINEW_API const char *sinew_format_extension(int index, int *traits);
+
 SINEW_API sinew_status sinew_model_load(const char *path, const sinew_load_options *options, sinew_model **model,
                                         sinew_report *report);
 /* As if the bytes were the file at `name`. The disk is not read: what the file refers to comes from the options'

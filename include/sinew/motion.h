@@ -38,11 +38,13 @@ SINEW_API sinew_status sinew_roles_from_skeleton(const sinew_skeleton *skeleton,
                                                  sinew_report *report);
 SINEW_API void sinew_roles_destroy(sinew_roles *roles);
 SINEW_API sinew_body sinew_roles_body(const sinew_roles *roles);
-/* The body plan, from SINEW_TEMPLATE_HUMANOID to _SERPENT; SINEW_TEMPLATE_SHAPE where none fits. A body that is
+/* The body plan, one of those that sinew_body_plan lists; SINEW_TEMPLATE_SHAPE where none fits. A body that is
  * SINEW_BODY_OTHER and has a plan plays that plan's roles, such as "LeftWing1" and "Tail3". */
 SINEW_API sinew_template sinew_roles_plan(const sinew_roles *roles);
 /* The node or joint that plays a role such as "LeftHand", in any case; or -1. */
 SINEW_API int sinew_roles_joint(const sinew_roles *roles, const char *role);
+/* For a finger's role, such as "LeftIndexDistal": 0 on the left hand and 1 on the right. -1 for any other. */
+SINEW_API int sinew_role_finger_side(const char *role);
 /* The roles that are played, trunk first. */
 SINEW_API const sinew_role *sinew_roles_list(const sinew_roles *roles, int *count);
 

@@ -139,6 +139,8 @@ SINEW_API sinew_status sinew_armature_set_joint(sinew_armature *armature, int in
 
 /* The constant's last word in lower case, such as "humanoid"; "unknown" past the last template. */
 SINEW_API const char *sinew_template_name(sinew_template kind);
+/* The templates that are body plans, in turn; SINEW_TEMPLATE_AUTO past the last. */
+SINEW_API sinew_template sinew_body_plan(int index);
 
 #ifdef __cplusplus
 }

@@ -22,6 +22,9 @@ typedef enum sinew_bind_method {
     SINEW_BIND_KEEP = 9        /* The weights that the model has, to work pins into. */
 } sinew_bind_method;
 
+/* The constant's last word in lower case, such as "heat"; NULL past the last method. */
+SINEW_API const char *sinew_bind_method_name(sinew_bind_method method);
+
 /* Vertices that one joint carries alone; the other weights are solved around them. A vertex is chosen where it meets
  * every condition given, and so is any vertex at the same place. */
 typedef struct sinew_bind_pin {

@@ -6,7 +6,7 @@
 
 #include "anatomy/plans/chains.h"
 
-/* A row a plan. */
+/* A row a plan. The first rows are the classes of the rigger's network, in its order, so a new one comes last. */
 #define EACH_PLAN(ROW)     \
     ROW(sn_humanoid_plan)  \
     ROW(sn_quadruped_plan) \
@@ -102,6 +102,11 @@ bool sn_plan_find_joint(const sn_body_plan *plan, const char *name, sn_plan_join
         if (find_in_chain(&plan->chains[i], name, joint))
             return true;
     return false;
+}
+
+bool sn_template_is_person(sinew_template kind) {
+    const sn_body_plan *plan = sn_body_plan_of(kind);
+    return plan && plan->seen_as == SINEW_TEMPLATE_HUMANOID;
 }
 
 const char *sn_template_name(sinew_template kind) {

@@ -37,8 +37,13 @@ typedef struct sn_plan_chain {
 } sn_plan_chain;
 
 typedef struct sn_body_plan {
-    sinew_template kind;
+    sinew_template kind; /* The templates are numbered with no gap. */
     const char *name;
+    /* The plan that the rigger's network takes this body for. It is `kind` where the network was trained on this plan,
+     * and only then can the rigger choose the plan without being told. */
+    sinew_template seen_as;
+    /* The plan whose built-in clips it plays, and whose rules of posing and retargeting it follows. */
+    sinew_template moves_as;
     const sn_plan_chain *chains; /* Each comes after the one that it hangs from. No kind comes twice. */
     int chain_count;
 } sn_body_plan;
@@ -70,6 +75,8 @@ void sn_plan_joint_name(const sn_plan_chain *chain, int side, int repeat, int in
 /* The joint that has exactly this name in a plan. False for any other name, and for a tip. */
 bool sn_plan_find_joint(const sn_body_plan *plan, const char *name, sn_plan_joint *joint);
 
+/* Whether the rigger takes the template for a person. */
+bool sn_template_is_person(sinew_template kind);
 /* What sinew_template_name returns. */
 const char *sn_template_name(sinew_template kind);
 /* The template that is called so, in any case. False for none. */

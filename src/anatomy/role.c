@@ -1,5 +1,7 @@
 #include "anatomy/role.h"
 
+#include <assert.h>
+
 #include "anatomy/naming.h"
 
 #define FINGER(name) name "Proximal", name "Intermediate", name "Distal"
@@ -11,7 +13,10 @@
 static const char *const names[SN_ROLE_COUNT] = {"Root", "Hips", "Spine", "Chest",      "UpperChest",
                                                  "Neck", "Head", "Tail",  SIDE("Left"), SIDE("Right")};
 
-const char *sn_role_name(int role) { return names[role]; }
+const char *sn_role_name(int role) {
+    assert(role >= 0 && role < SN_ROLE_COUNT);
+    return names[role];
+}
 
 int sn_role_find(const char *name) {
     for (int role = 0; name && role < SN_ROLE_COUNT; role++)
@@ -28,6 +33,15 @@ int sn_role_find_vrm(const char *bone, bool version_0) {
         if (sn_names_match(bone, thumbs[i / 2][i % 2]))
             return role_finger(i / 2, SN_THUMB, i % 2);
     return sn_role_find(bone);
+}
+
+const char *sn_joint_name_from_vrm(const char *bone, bool version_0) {
+    static const char *const face[] = {"Jaw", "LeftEye", "RightEye"};
+    for (int i = 0; bone && i < SN_COUNT(face); i++)
+        if (sn_names_match(bone, face[i]))
+            return face[i];
+    int role = sn_role_find_vrm(bone, version_0);
+    return role < 0 ? NULL : sn_role_name(role);
 }
 
 bool sn_role_is_needed(int role) {

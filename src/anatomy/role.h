@@ -25,6 +25,13 @@ static inline int role_limb(int limb, int joint) {
 static inline int role_finger(int side, int finger, int joint) {
     return role_shoulder(side) + 1 + 2 * SN_LIMB_JOINTS + finger * SN_FINGER_JOINTS + joint;
 }
+/* SN_LEFT or SN_RIGHT for a finger's role; -1 for any other, and for none. */
+static inline int role_finger_side(int role) {
+    for (int side = SN_LEFT; side <= SN_RIGHT; side++)
+        if (role >= role_finger(side, SN_THUMB, 0) && role <= role_finger(side, SN_LITTLE, SN_FINGER_JOINTS - 1))
+            return side;
+    return -1;
+}
 /* The same role on the other side. */
 static inline int role_mirror(int role) {
     return role < SN_TRUNK_ROLES ? role
@@ -38,6 +45,8 @@ const char *sn_role_name(int role);
 int sn_role_find(const char *name);
 /* The same for a bone of a VRM's table. */
 int sn_role_find_vrm(const char *bone, bool version_0);
+/* Our name for a bone of a VRM's table: a role's, or that of the jaw or an eye, which play none. NULL for any other. */
+const char *sn_joint_name_from_vrm(const char *bone, bool version_0);
 
 /* How far from square to the legs the line from feet to hands is; infinite where the trunk runs along them. */
 float sn_four_legged_tilt(vec3 hips, vec3 feet, vec3 chest, vec3 hands);

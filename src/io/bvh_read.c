@@ -1,4 +1,5 @@
-#include "io/bvh.h"
+/* Reading Biovision's BVH: one skeleton and one clip, in the file's own unit and axes. */
+#include "io/format.h"
 #include "io/text.h"
 
 enum { MOST_CHANNELS = 9 }; /* A joint: position, rotation and scale. */

@@ -1,7 +1,7 @@
 /* BVH has no rest rotations and no scale. So the bind pose becomes the zero pose, with every joint on the world's axes,
  * and a frame holds each joint's turn from it. */
-#include "io/bvh.h"
 #include "io/dropped.h"
+#include "io/format.h"
 #include "model/events.h"
 #include "model/frame.h"
 #include "model/timing.h"

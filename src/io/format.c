@@ -3,43 +3,30 @@
 #include <stdio.h>
 
 #include "base/sized.h"
-#include "io/bvh.h"
-#include "io/collada/collada.h"
 #include "io/far.h"
-#include "io/fbx/fbx.h"
-#include "io/gltf/gltf.h"
-#include "io/mesh/formats.h"
-#include "io/robot/robot.h"
-#include "io/solid/solid.h"
+#include "io/file.h"
 #include "io/text.h"
 #include "runtime/pack.h"
 
 typedef struct format {
-    const char *extension;
-    const char *signature; /* How its files begin, where that is certain; it counts for more than the extension. */
+    const char *extension, *signature;
+    int traits;
     sn_read_fn *read;
     sn_write_fn *write;
 } format;
 
-static const format formats[] = {
-    {"glb", "glTF", sn_gltf_read, sn_glb_write},
-    {"gltf", NULL, sn_gltf_read, sn_gltf_write},
-    {"vrm", NULL, sn_gltf_read, sn_glb_write},
-    {"vrma", NULL, sn_gltf_read, sn_glb_write},
-    {"fbx", "Kaydara FBX Binary", sn_fbx_read, sn_fbx_write},
-    {"dae", NULL, sn_collada_read, NULL},
-    {"obj", NULL, sn_obj_read, sn_obj_write},
-    {"ply", "ply\n", sn_ply_read, sn_ply_write},
-    {"stl", NULL, sn_stl_read, sn_stl_write},
-    {"off", NULL, sn_off_read, sn_off_write},
-    {"msh", "$MeshFormat", sn_msh_read, NULL},
-    {"mesh", "MeshVersionFormatted", sn_medit_read, NULL},
-    {"bvh", "HIERARCHY", sn_bvh_read, sn_bvh_write},
-    {"urdf", "<robot", sn_urdf_read, NULL},
-    {"xacro", NULL, sn_urdf_read, NULL},
-    {"csv", NULL, sn_dh_read, NULL},
-    {"tsv", NULL, sn_dh_read, NULL},
-};
+#define BOTH(extension, signature, holds, reader, writer) \
+    {extension, signature, (holds) | SINEW_FORMAT_READ | SINEW_FORMAT_WRITTEN, reader, writer},
+#define READ(extension, signature, holds, reader) {extension, signature, (holds) | SINEW_FORMAT_READ, reader, NULL},
+#define WRITE(extension, signature, holds, writer) {extension, signature, (holds) | SINEW_FORMAT_WRITTEN, NULL, writer},
+static const format formats[] = {SN_EACH_FORMAT(BOTH, READ, WRITE)};
+
+const char *sinew_format_extension(int index, int *traits) {
+    bool known = index >= 0 && index < SN_COUNT(formats);
+    if (traits)
+        *traits = known ? formats[index].traits : 0;
+    return known ? formats[index].extension : NULL;
+}
 
 static const format *by_extension(const char *extension) {
     for (int i = 0; i < SN_COUNT(formats); i++)
@@ -59,9 +46,11 @@ static const format *by_signature(const sn_source *source) {
 
 static sinew_status refuse_format(const char *path, bool writing, sinew_report *report) {
     char known[256] = "";
-    for (int i = 0, used = 0; i < SN_COUNT(formats); i++)
-        if (writing ? formats[i].write != NULL : formats[i].read != NULL)
-            used += snprintf(known + used, sizeof known - (size_t)used, "%s.%s", used ? " " : "", formats[i].extension);
+    for (int i = 0; i < SN_COUNT(formats); i++) {
+        size_t used = strlen(known);
+        if (formats[i].traits & (writing ? SINEW_FORMAT_WRITTEN : SINEW_FORMAT_READ))
+            snprintf(known + used, sizeof known - used, "%s.%s", used ? " " : "", formats[i].extension);
+    }
     return SN_FAIL(report, SINEW_ERROR_UNSUPPORTED, "%s: not a format that Sinew %s; those are %s", path,
                    writing ? "writes" : "reads", known);
 }

@@ -1,4 +1,4 @@
-/* What a format's reader and writer are. format.c has the table of them. */
+/* What a format's reader and writer are, and the table of formats. */
 #ifndef SN_IO_FORMAT_H
 #define SN_IO_FORMAT_H
 
@@ -34,6 +34,36 @@ typedef struct sn_destination {
 
 /* Errors and warnings as for a reader. */
 typedef sinew_status sn_write_fn(const sinew_model *model, const sn_destination *to, sinew_report *report);
+
+/* A row an extension: how its files begin, where that is certain; what they may hold; and its reader, its writer or
+ * both, which the row declares. The first bytes count for more than the extension. */
+#define SN_EACH_FORMAT(BOTH, READ, WRITE)                                                           \
+    BOTH("glb", "glTF", SN_SCENES, sn_gltf_read, sn_glb_write)                                      \
+    BOTH("gltf", NULL, SN_SCENES, sn_gltf_read, sn_gltf_write)                                      \
+    BOTH("vrm", NULL, SN_SCENES, sn_gltf_read, sn_glb_write)                                        \
+    BOTH("vrma", NULL, SN_SCENES | SINEW_FORMAT_ONE_CLIP, sn_gltf_read, sn_glb_write)               \
+    BOTH("fbx", "Kaydara FBX Binary", SN_SCENES, sn_fbx_read, sn_fbx_write)                         \
+    READ("dae", NULL, SN_SCENES, sn_collada_read)                                                   \
+    BOTH("obj", NULL, SINEW_FORMAT_SURFACES, sn_obj_read, sn_obj_write)                             \
+    BOTH("ply", "ply\n", SINEW_FORMAT_SURFACES, sn_ply_read, sn_ply_write)                          \
+    BOTH("stl", NULL, SINEW_FORMAT_SURFACES, sn_stl_read, sn_stl_write)                             \
+    BOTH("off", NULL, SINEW_FORMAT_SURFACES, sn_off_read, sn_off_write)                             \
+    READ("msh", "$MeshFormat", 0, sn_msh_read)                                                      \
+    READ("mesh", "MeshVersionFormatted", 0, sn_medit_read)                                          \
+    BOTH("bvh", "HIERARCHY", SINEW_FORMAT_CLIPS | SINEW_FORMAT_ONE_CLIP, sn_bvh_read, sn_bvh_write) \
+    READ("urdf", "<robot", 0, sn_urdf_read)                                                         \
+    READ("xacro", NULL, 0, sn_urdf_read)                                                            \
+    READ("csv", NULL, 0, sn_dh_read)                                                                \
+    READ("tsv", NULL, 0, sn_dh_read)
+#define SN_SCENES (SINEW_FORMAT_SURFACES | SINEW_FORMAT_CLIPS)
+
+#define SN_DECLARE_READER(extension, signature, holds, reader) sn_read_fn reader;
+#define SN_DECLARE_WRITER(extension, signature, holds, writer) sn_write_fn writer;
+#define SN_DECLARE_BOTH(extension, signature, holds, reader, writer) \
+    sn_read_fn reader;                                               \
+    sn_write_fn writer;
+/* NOLINTNEXTLINE(readability-redundant-declaration): some extensions share a function. */
+SN_EACH_FORMAT(SN_DECLARE_BOTH, SN_DECLARE_READER, SN_DECLARE_WRITER)
 
 /* sinew_model_load, with SN_READ flags. */
 sinew_status sn_load_file(const char *path, const sinew_load_options *given, int flags, sinew_model **model,

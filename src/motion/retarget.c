@@ -187,7 +187,8 @@ static sinew_status retarget_bodies(sn_retargeting *job) {
         return SN_FAIL(
             job->report, SINEW_ERROR_INPUT,
             "%s: its body plan is %s and that of %s is %s, so its joints found no partner; a joint map can name them",
-            sn_model_label(job->source), sn_template_name(theirs), sn_model_label(job->model), sn_template_name(ours));
+            sn_model_label(job->source), sn_template_name(from->layout->own_plan), sn_model_label(job->model),
+            sn_template_name(to->layout->own_plan));
     if (job->options.online && from->body != SINEW_BODY_OTHER && from->body == to->body)
         return sn_retarget_four_limbs(job);
     if (job->options.online)

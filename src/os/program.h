@@ -11,6 +11,10 @@ _Noreturn void sn_os_leave(int exit_code);
 /* Becomes the program words[0]. It returns only on failure, with an errno. */
 int sn_os_become(char *const *words);
 
+/* What strcasecmp and strcasestr do, which not every system has. Letter case is ASCII's, in any locale. */
+bool sn_os_same_word(const char *a, const char *b);
+const char *sn_os_find_word(const char *text, const char *word);
+
 /* Whether standard error is a terminal that obeys escape sequences. */
 bool sn_os_errors_reach_terminal(void);
 /* A steady clock, in seconds from some start. */

@@ -150,7 +150,7 @@ static sinew_status add_built_in(motion_request *r, sinew_model *model) {
                        r->motion, sn_model_label(model));
     if (!sn_builtin_suits(r->target_roles, r->motion))
         return SN_FAIL(r->report, SINEW_ERROR_INPUT, "%s: the model is %s %s, whose built-in clips are %s", r->motion,
-                       plan == SINEW_TEMPLATE_ARTHROPOD ? "an" : "a", sinew_template_name(plan),
+                       strchr("aeiou", *sinew_template_name(plan)) ? "an" : "a", sinew_template_name(plan),
                        list_built_in(r->target_roles, &r->pool));
     if (r->options.clip > 0)
         return SN_FAIL(r->report, SINEW_ERROR_ARGUMENT, "%s: there is no clip %d", r->motion, r->options.clip);

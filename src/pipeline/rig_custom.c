@@ -2,14 +2,14 @@
  * which knows where an elbow belongs. Any other is embedded as a bare tree. */
 #include "pipeline/rig_custom.h"
 
-#include <sinew/motion.h>
-#include <string.h>
-
 #include "base/strings.h"
+#include "motion/roles/armature.h"
 #include "rig/curve.h"
 
-static const char *const LIMB_ENDS[] = {"LeftUpperArm",  "RightUpperArm", "LeftUpperLeg",
-                                        "RightUpperLeg", "LeftFoot",      "RightFoot"};
+/* In a skeleton that Sinew drew, whose joints bear their roles' names. */
+static int find_drawn(const sinew_armature *built_in, int role) {
+    return sinew_armature_find(built_in, sn_role_name(role));
+}
 
 static sinew_status find_roles(const sinew_armature *custom, sn_pool *pool, sinew_roles **roles, sinew_report *report) {
     int count = custom->joint_count, *parents = SN_NEW(pool, int, count);
@@ -39,14 +39,22 @@ typedef struct frame_points {
     vec3 shoulders[2], hips[2], feet[2];
 } frame_points;
 
+/* `roles` is NULL for a skeleton that Sinew drew. */
+static bool get_point(const sinew_armature *armature, const sinew_roles *roles, int role, vec3 *point) {
+    int joint = roles ? roles->joints[role] : find_drawn(armature, role);
+    if (joint >= 0)
+        *point = armature->joints[joint].position;
+    return joint >= 0;
+}
+
 static bool get_points(const sinew_armature *armature, const sinew_roles *roles, frame_points *points) {
-    for (int k = 0; k < SN_COUNT(LIMB_ENDS); k++) {
-        int joint = roles ? sinew_roles_joint(roles, LIMB_ENDS[k]) : sinew_armature_find(armature, LIMB_ENDS[k]);
-        if (joint < 0)
-            return false;
-        (k < 2 ? points->shoulders : k < 4 ? points->hips : points->feet)[k & 1] = armature->joints[joint].position;
+    bool found = true;
+    for (int side = SN_LEFT; side <= SN_RIGHT; side++) {
+        found &= get_point(armature, roles, role_limb(SN_ARMS + side, SN_UPPER), &points->shoulders[side]);
+        found &= get_point(armature, roles, role_limb(SN_LEGS + side, SN_UPPER), &points->hips[side]);
+        found &= get_point(armature, roles, role_limb(SN_LEGS + side, SN_END), &points->feet[side]);
     }
-    return true;
+    return found;
 }
 
 /* Axes and a size that the template and the figure can both be measured by. */
@@ -66,21 +74,24 @@ static int find_hinted(const sinew_armature *custom, const sinew_roles *roles, c
     return sinew_roles_joint(roles, name);
 }
 
+static bool takes_hints(int role) {
+    for (int limb = 0; limb < SN_LIMBS; limb++)
+        if (role >= role_limb(limb, SN_UPPER) && role <= role_limb(limb, SN_END))
+            return true;
+    return role == SN_HIPS || role == SN_NECK || role == SN_HEAD;
+}
+
 /* The hints that the built-in template can follow, by its names. */
 static sinew_status translate_hints(const sinew_rig_options *options, const sinew_roles *roles, sinew_armature *hints,
                                     sinew_report *report) {
-    static const char *const known[] = {"Hips",          "Neck",          "Head",          "LeftUpperArm",
-                                        "LeftLowerArm",  "LeftHand",      "LeftUpperLeg",  "LeftLowerLeg",
-                                        "LeftFoot",      "RightUpperArm", "RightLowerArm", "RightHand",
-                                        "RightUpperLeg", "RightLowerLeg", "RightFoot"};
     for (int h = 0; options->hints && h < options->hints->joint_count; h++) {
         const sn_joint *hint = &options->hints->joints[h];
         int joint = find_hinted(options->custom, roles, hint->name);
         if (joint < 0)
             return SN_FAIL(report, SINEW_ERROR_INPUT, "the hint \"%s\" names no joint of the template", hint->name);
-        for (int k = 0; k < SN_COUNT(known); k++) {
-            if (sinew_roles_joint(roles, known[k]) == joint)
-                sn_armature_append(hints, known[k], -1, hint->position, true);
+        for (int role = 0; role < SN_ROLE_COUNT; role++) {
+            if (roles->joints[role] == joint && takes_hints(role))
+                sn_armature_append(hints, sn_role_name(role), -1, hint->position, true);
         }
     }
     return hints->pool.failed ? SN_NO_MEMORY(report) : SINEW_OK;
@@ -105,7 +116,7 @@ static void follow_tail(const sinew_armature *custom, const sinew_roles *roles, 
     int joints[SN_CURVE_POINTS];
     sn_curve own, found;
     int count = trace_chain(built_in, sinew_armature_find(built_in, "Tail1"), joints, &found);
-    count = count ? trace_chain(custom, sinew_roles_joint(roles, "Tail"), joints, &own) : 0;
+    count = count ? trace_chain(custom, roles->joints[SN_TAIL], joints, &own) : 0;
     float whole =
               count > 1 ? own.length * (custom->joints[joints[count - 1]].deforms ? 1 + 0.7f / (float)count : 1) : 0,
           passed = 0;
@@ -117,12 +128,12 @@ static void follow_tail(const sinew_armature *custom, const sinew_roles *roles, 
 }
 
 /* Artists do not agree which of an animal's joints is its foot, so each keeps its height on the leg instead. */
-static void follow_leg(const sinew_armature *custom, const sinew_roles *roles, const sinew_armature *built_in,
-                       const char *top, vec3 up, bool *anchored, sinew_armature *armature) {
+static void follow_leg(const sinew_armature *custom, const sinew_roles *roles, const sinew_armature *built_in, int top,
+                       vec3 up, bool *anchored, sinew_armature *armature) {
     int found[SN_CURVE_POINTS], joints[2 * SN_CURVE_POINTS];
     sn_curve leg, own;
-    int found_count = trace_chain(built_in, sinew_armature_find(built_in, top), found, &leg);
-    int count = trace_chain(custom, sinew_roles_joint(roles, top), joints, &own);
+    int found_count = trace_chain(built_in, find_drawn(built_in, top), found, &leg);
+    int count = trace_chain(custom, roles->joints[top], joints, &own);
     /* A foot may hang from the root. */
     for (int k = 1; k < found_count; k++)
         joints[count++] = sinew_roles_joint(roles, built_in->joints[found[k]].name);
@@ -165,8 +176,10 @@ static sinew_status follow(const sinew_rig_options *options, const sinew_roles *
     get_points(custom, roles, &before), get_points(built_in, NULL, &after);
     quat turn = quat_mul(trunk_frame(&after, &sizes[1]), quat_conjugate(trunk_frame(&before, &sizes[0])));
     follow_tail(custom, roles, built_in, anchored, armature);
-    for (int k = 0; k < 4 && built_in->kind == SINEW_TEMPLATE_QUADRUPED; k++)
-        follow_leg(custom, roles, built_in, LIMB_ENDS[k], quat_unrotate(turn, built_in->up), anchored, armature);
+    static const int forelegs_first[SN_LIMBS] = {SN_ARMS, SN_ARMS + 1, SN_LEGS, SN_LEGS + 1};
+    for (int k = 0; k < SN_LIMBS && built_in->kind == SINEW_TEMPLATE_QUADRUPED; k++)
+        follow_leg(custom, roles, built_in, role_limb(forelegs_first[k], SN_UPPER), quat_unrotate(turn, built_in->up),
+                   anchored, armature);
     for (int h = 0; options->hints && h < options->hints->joint_count; h++) {
         int joint = find_hinted(custom, roles, options->hints->joints[h].name);
         armature->joints[joint].position = options->hints->joints[h].position, armature->joints[joint].confidence = 1;
@@ -200,23 +213,22 @@ static sinew_status fit_by_roles(const sn_fit_input *input, const sinew_rig_opti
     return status;
 }
 
-static bool is_limb_role(const char *role) {
-    return !strncmp(role, "Left", 4) || !strncmp(role, "Right", 5) || !strcmp(role, "Tail");
-}
+static bool is_limb_role(int role) { return role == SN_TAIL || role >= SN_TRUNK_ROLES; }
 
 /* A spider has what passes for arms and legs, and more legs than that: chains of three bones or more, with no role,
  * that come down as far as the feet. */
 static bool has_more_legs(const sinew_armature *custom, const sinew_roles *roles, const frame_points *points,
                           sn_pool *pool) {
     enum { IN_LIMB = 1000000 };
-    int *depths = SN_NEW(pool, int, custom->joint_count), role_count, more = 0; /* Bones below the nearest role. */
-    const sinew_role *list = sinew_roles_list(roles, &role_count);
+    int *depths = SN_NEW(pool, int, custom->joint_count); /* Bones below the nearest role. */
+    int more = 0;
     vec3 foot = points->feet[0], leg = v3_sub(points->hips[0], foot);
     for (int j = 0; depths && j < custom->joint_count; j++) {
         const sn_joint *joint = &custom->joints[j];
         depths[j] = joint->parent < 0 ? 0 : depths[joint->parent] + 1;
-        for (int r = 0; r < role_count; r++)
-            depths[j] = list[r].joint != j ? depths[j] : is_limb_role(list[r].name) ? IN_LIMB : 0;
+        for (int role = 0; role < SN_ROLE_COUNT; role++)
+            if (roles->joints[role] == j)
+                depths[j] = is_limb_role(role) ? IN_LIMB : 0;
         float rise = v3_dot(v3_sub(joint->position, foot), custom->up);
         more += depths[j] > 3 && depths[j] < IN_LIMB && rise < 0.1f * v3_length(leg) &&
                 sn_armature_main_child(custom, j) < 0 && v3_distance(joint->position, foot) > 0.3f * v3_length(leg) &&

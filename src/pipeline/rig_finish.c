@@ -112,7 +112,7 @@ static sinew_status take_rest_pose(const sinew_armature *armature, sinew_model *
                                    sinew_report *report) {
     sinew_rest_pose_options rest = SINEW_REST_POSE_OPTIONS_INIT;
     rest.pose = options->rest_pose;
-    bool person = armature->kind == SINEW_TEMPLATE_HUMANOID || armature->kind == SINEW_TEMPLATE_CUSTOM;
+    bool person = sn_template_is_person(armature->kind) || armature->kind == SINEW_TEMPLATE_CUSTOM;
     if (rest.pose == SINEW_REST_KEEP)
         return SINEW_OK;
     sinew_status status = person ? sinew_model_set_rest_pose(draft, &rest, report) : SINEW_ERROR_INPUT;

@@ -31,7 +31,7 @@ int sn_armature_append(sinew_armature *armature, const char *name, int parent, v
 }
 
 static bool has_level_spine(const sinew_armature *armature) {
-    return armature->kind != SINEW_TEMPLATE_HUMANOID && sn_body_plan_of(armature->kind);
+    return !sn_template_is_person(armature->kind) && sn_body_plan_of(armature->kind);
 }
 
 /* The child that goes on most nearly straight, among those that lead somewhere; a twist bone does not. */

@@ -4,7 +4,7 @@
 
 #include <sinew/rig.h>
 
-#include "anatomy/naming.h"
+#include "anatomy/plan.h"
 #include "model/joint.h"
 #include "model/model.h"
 #include "rig/recognise/parts.h"

@@ -21,7 +21,7 @@ typedef struct attachment {
 } attachment;
 
 static void warn_of_size(const attachment *a, float height) {
-    if (a->armature->kind != SINEW_TEMPLATE_HUMANOID || (height > 0.1f && height < 12))
+    if (!sn_template_is_person(a->armature->kind) || (height > 0.1f && height < 12))
         return;
     /* In whole units, as a float would be spelt by the locale. */
     sn_warn_doubtful(a->report, "%s: the figure is about %d %s tall; rig it with a height in metres to scale it",

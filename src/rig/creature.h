@@ -54,7 +54,7 @@ static inline bool creature_has(const sn_found_creature *creature, int mark) {
     return creature->has[mark_chain_of(mark)];
 }
 static inline bool creature_is_person(const sn_found_creature *creature) {
-    return creature->plan->kind == SINEW_TEMPLATE_HUMANOID;
+    return creature->plan->seen_as == SINEW_TEMPLATE_HUMANOID;
 }
 
 #endif

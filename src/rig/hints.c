@@ -46,12 +46,13 @@ static bool is_far_off(const sn_shape *shape, vec3 point) {
     return s == SN_SHAPE_SAMPLES;
 }
 
-static void read_hint(const sn_joint *hint, sinew_naming naming, const sn_shape *shape, sn_prior *prior) {
+static void read_hint(const sn_joint *hint, const sinew_rig_options *options, const sn_shape *shape, sn_prior *prior) {
+    const sn_body_plan *given = sn_body_plan_of(options->kind);
     bool has_joint[SN_KINDS] = {false}, known = false;
     for (int plan = 0; plan < SN_KNOWN_PLANS; plan++) {
         sn_plan_joint joint;
         if (!prior->possible[plan] ||
-            !find_hinted_joint(sn_body_plan_of(sn_known_plan(plan)), hint->name, naming, &joint))
+            !find_hinted_joint(given ? given : sn_body_plan_at(plan), hint->name, options->names, &joint))
             continue;
         known = has_joint[plan] = true;
         prior->least_joints[joint.chain->kind] = maxi(prior->least_joints[joint.chain->kind], joint.index + 1);
@@ -68,10 +69,10 @@ static void read_hint(const sn_joint *hint, sinew_naming naming, const sn_shape 
 
 sn_prior sn_prior_from_options(const sinew_rig_options *options, sn_usual_up usual_up, const sn_shape *shape) {
     sn_prior prior = {.usual_up = usual_up, .up = v3_unit(options->up), .forward = v3_unit(options->forward)};
-    bool planned = sn_body_plan_of(options->kind) != NULL;
+    const sn_body_plan *given = sn_body_plan_of(options->kind);
     for (int kind = 0; kind < SN_KINDS; kind++)
-        prior.possible[kind] = !planned || (kind < SN_KNOWN_PLANS && sn_known_plan(kind) == options->kind);
+        prior.possible[kind] = !given || (kind < SN_KNOWN_PLANS && sn_known_plan(kind) == given->seen_as);
     for (int j = 0; options->hints && !options->custom && j < options->hints->joint_count; j++)
-        read_hint(&options->hints->joints[j], options->names, shape, &prior);
+        read_hint(&options->hints->joints[j], options, shape, &prior);
     return prior;
 }

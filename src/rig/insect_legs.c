@@ -2,7 +2,8 @@
  * run out, a new foot must share a leg or take a feeler, and the penalty jumps. */
 #include "rig/creature.h"
 
-enum { LEAST_PAIRS = 3 };
+#include <assert.h>
+
 static const float PAIR_PENALTY = 11;    /* The most that a true pair adds. */
 static const float SHORTEST_LEG = 0.65f; /* Of the mean. */
 static const float NO_LEG_COST = 6, WRONG_SIDE_COST = 10;
@@ -99,18 +100,20 @@ static void insert_leg(sn_found_creature *creature, int side, int count, sn_curv
 }
 
 bool sn_creature_find_legs(sn_found_creature *creature, int least_pairs, sn_pool *pool) {
-    if (creature->plan->kind != SINEW_TEMPLATE_ARTHROPOD)
+    const sn_plan_chain *legs = sn_body_plan_chain(creature->plan, SN_CHAIN_LEG);
+    if (!legs || !legs->most_repeats)
         return true;
+    assert(legs->least_repeats >= 2 && legs->least_repeats <= SN_MOST_LEG_PAIRS);
     sn_key_joint *joints = SN_NEW(pool, sn_key_joint, 1 + 2 * SN_MOST_LEG_PAIRS);
     if (!joints)
         return false;
     describe_feet(creature, joints);
     sn_embedding best = {.total = 0}, next;
-    for (int pairs = LEAST_PAIRS; pairs <= SN_MOST_LEG_PAIRS; pairs++) {
+    for (int pairs = legs->least_repeats; pairs <= mini(legs->most_repeats, SN_MOST_LEG_PAIRS); pairs++) {
         expect_feet(creature, pairs, joints);
         if (!sn_embed(creature->graph, joints, 1 + 2 * pairs, pool, &next))
             return false;
-        if (pairs > maxi(LEAST_PAIRS, least_pairs) &&
+        if (pairs > maxi(legs->least_repeats, least_pairs) &&
             (next.total > best.total + PAIR_PENALTY || !legs_are_distinct(creature->graph, &next, 2 * pairs)))
             break;
         best = next;

@@ -33,4 +33,9 @@ sinew_status sn_rig_check_bare(const sinew_model *model, const sinew_rig_options
     return SINEW_OK;
 }
 
+sinew_template sinew_body_plan(int index) {
+    const sn_body_plan *plan = sn_body_plan_at(index);
+    return plan ? plan->kind : SINEW_TEMPLATE_AUTO;
+}
+
 const char *sinew_template_name(sinew_template kind) { return sn_template_name(kind); }

@@ -223,9 +223,9 @@ static void lay_serpent(sn_found_creature *creature) {
 
 static void lay_tail(sn_found_creature *creature) {
     /* A fish's tail ends between the lobes of its fin, and not at the tip of one. */
-    if (creature->plan->kind == SINEW_TEMPLATE_FISH)
+    if (creature->plan->seen_as == SINEW_TEMPLATE_FISH)
         creature->tail = sn_curve_through(creature->marks + SN_MARK_TAIL, 4);
-    else if (creature->plan->kind == SINEW_TEMPLATE_SERPENT)
+    else if (creature->plan->seen_as == SINEW_TEMPLATE_SERPENT)
         lay_serpent(creature);
     else
         creature->tail = way_through(creature, SN_MARK_TAIL, SN_MARK_TAIL + 3);
@@ -268,7 +268,7 @@ void sn_creature_refine(sn_found_creature *creature) {
     }
     relax(creature);
     for (int mark = 0; mark < SN_MARKS; mark++) {
-        bool fluke = creature->plan->kind == SINEW_TEMPLATE_FISH && mark_chain_of(mark) == SN_MARKS_TAIL;
+        bool fluke = creature->plan->seen_as == SINEW_TEMPLATE_FISH && mark_chain_of(mark) == SN_MARKS_TAIL;
         if (creature_has(creature, mark) && mark_is_tip(mark) && !fluke)
             reach_tip(creature, mark);
     }

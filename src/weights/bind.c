@@ -9,11 +9,16 @@
 #include "weights/cut/bridges.h"
 #include "weights/pin_names.h"
 
-#define METHOD_ENTRY(constant, function, needs_surface) [constant] = {function, needs_surface},
+#define METHOD_ENTRY(name, function, needs_surface) {name, function, needs_surface},
 static const struct method {
+    const char *name;
     sinew_status (*bind)(sn_binding *binding);
     bool needs_surface;
 } methods[] = {SN_EACH_METHOD(METHOD_ENTRY)};
+
+const char *sinew_bind_method_name(sinew_bind_method method) {
+    return (unsigned)method < (unsigned)SN_COUNT(methods) ? methods[method].name : NULL;
+}
 
 static sinew_status check_nodes(const sinew_model *model, const int *nodes, int count, const char *what,
                                 sinew_report *report) {
@@ -36,7 +41,7 @@ sinew_status sn_check_joint(const sinew_model *model, int node, const char *what
 }
 
 static sinew_status check_options(const sinew_model *model, const sinew_bind_options *options, sinew_report *report) {
-    if ((unsigned)options->method >= (unsigned)SN_COUNT(methods))
+    if (!sinew_bind_method_name(options->method))
         return SN_FAIL(report, SINEW_ERROR_ARGUMENT, "there is no binding method %d", (int)options->method);
     if (options->cut > SINEW_CUT_BRIDGES)
         return SN_FAIL(report, SINEW_ERROR_ARGUMENT, "what is to be cut is nothing that this release knows");

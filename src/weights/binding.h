@@ -107,20 +107,21 @@ sinew_status sn_pins_mark(sn_binding *binding);
 sinew_status sn_binding_simplify(sn_binding *binding); /* Orients `mesh` and sets `proxy`. */
 sinew_status sn_bones_settle(sn_binding *binding);     /* Finds the controls and the leaves' tails. */
 
-/* The methods: each one's constant, its function, and whether it needs triangles, as those that set `field` do. */
-#define SN_EACH_METHOD(ROW)                              \
-    ROW(SINEW_BIND_AUTO, sn_bind_auto, true)             \
-    ROW(SINEW_BIND_RIGID, sn_bind_rigid, false)          \
-    ROW(SINEW_BIND_DISTANCE, sn_bind_distance, false)    \
-    ROW(SINEW_BIND_BAND, sn_bind_band, false)            \
-    ROW(SINEW_BIND_BERNSTEIN, sn_bind_bernstein, false)  \
-    ROW(SINEW_BIND_HEAT, sn_bind_heat, true)             \
-    ROW(SINEW_BIND_GEODESIC, sn_bind_geodesic, true)     \
-    ROW(SINEW_BIND_BIHARMONIC, sn_bind_biharmonic, true) \
-    ROW(SINEW_BIND_ARAP, sn_bind_arap, true)             \
-    ROW(SINEW_BIND_KEEP, sn_bind_keep, false)
+/* A row a method, in the order of sinew_bind_method: its name, the function that the row declares, and whether it needs
+ * triangles, as those that set `field` do. */
+#define SN_EACH_METHOD(ROW)                     \
+    ROW("auto", sn_bind_auto, true)             \
+    ROW("rigid", sn_bind_rigid, false)          \
+    ROW("distance", sn_bind_distance, false)    \
+    ROW("band", sn_bind_band, false)            \
+    ROW("bernstein", sn_bind_bernstein, false)  \
+    ROW("heat", sn_bind_heat, true)             \
+    ROW("geodesic", sn_bind_geodesic, true)     \
+    ROW("biharmonic", sn_bind_biharmonic, true) \
+    ROW("arap", sn_bind_arap, true)             \
+    ROW("keep", sn_bind_keep, false)
 
-#define SN_DECLARE_METHOD(constant, function, needs_surface) sinew_status function(sn_binding *binding);
+#define SN_DECLARE_METHOD(name, function, needs_surface) sinew_status function(sn_binding *binding);
 SN_EACH_METHOD(SN_DECLARE_METHOD)
 sinew_status sn_bind_nearness(sn_binding *binding); /* Stands in for those, on bare points and lines. */
 

@@ -1,5 +1,6 @@
 #include "anatomy/plan.h"
 #include "anatomy/traits.h"
+#include "rig/creature.h"
 #include "support/test.h"
 
 static void assert_name(sinew_template kind, sn_chain_kind chain, sn_plan_joint at, int count, const char *expected) {
@@ -40,9 +41,49 @@ static void every_name_is_read_back(void **state) {
             }
         }
     }
-    assert_int_equal(count, 8);
+    assert_true(count >= 8);
     assert_null(sn_body_plan_of(SINEW_TEMPLATE_SHAPE));
-    assert_false(sn_template_is_known(SINEW_TEMPLATE_SERPENT + 1));
+}
+
+/* What the rigger and the moves take for granted, so that a slip in a new plan is found here. */
+static void every_plan_is_sound(void **state) {
+    (void)state;
+    enum { OTHER_TEMPLATES = 4 }; /* auto, chain, shape and custom. */
+    int count = 0;
+    for (const sn_body_plan *plan; (plan = sn_body_plan_at(count)); count++) {
+        assert_int_equal(sinew_body_plan(count), plan->kind);
+        assert_ptr_equal(sn_body_plan_of(plan->kind), plan);
+        assert_int_equal(plan->seen_as == plan->kind, count < SN_KNOWN_PLANS);
+        const sn_body_plan *seen = sn_body_plan_of(plan->seen_as);
+        const sn_body_plan *moved = sn_body_plan_of(plan->moves_as);
+        require(seen && seen->seen_as == seen->kind && moved && moved->moves_as == moved->kind);
+        assert_non_null(sinew_plan_builtin_clip(plan->kind, 0, NULL));
+        assert_true(plan->chains[0].kind == SN_CHAIN_SPINE && plan->chains[0].most >= 2);
+        for (const sn_plan_chain *chain = plan->chains; chain < plan->chains + plan->chain_count; chain++) {
+            assert_in_range(chain->least, 1, chain->most);
+            int marks = sn_marks_of_chain(chain);
+            /* These have a joint at each landmark. An arm has its collar bone too. */
+            if (marks == SN_MARKS_JAW || marks == SN_MARKS_DORSAL_FIN || marks == SN_MARKS_LEG || marks == SN_MARKS_ARM)
+                assert_at_most(chain->most, mark_chain(marks).count - (marks != SN_MARKS_ARM));
+        }
+    }
+    assert_int_equal(sinew_body_plan(count), SINEW_TEMPLATE_AUTO);
+    assert_true(sn_template_is_known((sinew_template)(count + OTHER_TEMPLATES - 1)));
+    assert_false(sn_template_is_known((sinew_template)(count + OTHER_TEMPLATES)));
+}
+
+static void fingers_and_the_bones_of_a_vrm_are_known(void **state) {
+    (void)state;
+    assert_int_equal(sinew_role_finger_side("LeftThumbMetacarpal"), SN_LEFT);
+    assert_int_equal(sinew_role_finger_side("rightLittleDistal"), SN_RIGHT);
+    assert_int_equal(sinew_role_finger_side("RightShoulder"), -1);
+    assert_int_equal(sinew_role_finger_side("LeftToes"), -1);
+    assert_int_equal(sinew_role_finger_side(NULL), -1);
+    assert_string_equal(sn_joint_name_from_vrm("leftThumbProximal", true), "LeftThumbMetacarpal");
+    assert_string_equal(sn_joint_name_from_vrm("leftThumbProximal", false), "LeftThumbProximal");
+    assert_string_equal(sn_joint_name_from_vrm("jaw", false), "Jaw");
+    assert_string_equal(sn_joint_name_from_vrm("rightEye", true), "RightEye");
+    assert_null(sn_joint_name_from_vrm("halo", false));
 }
 
 static void names_tell_traits_and_sides(void **state) {
@@ -57,7 +98,8 @@ static void names_tell_traits_and_sides(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(joints_and_tips_are_named),
-                                       cmocka_unit_test(every_name_is_read_back),
+                                       cmocka_unit_test(every_name_is_read_back), cmocka_unit_test(every_plan_is_sound),
+                                       cmocka_unit_test(fingers_and_the_bones_of_a_vrm_are_known),
                                        cmocka_unit_test(names_tell_traits_and_sides)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

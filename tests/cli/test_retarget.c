@@ -28,6 +28,15 @@ TEST(clips_are_named_and_marked_one_by_one) {
     assert_printed("\"run-loop\"");
 }
 
+TEST(a_format_of_one_clip_gets_the_new_one) {
+    for (int i = 0; i < 2; i++) {
+        const char *name = i ? "one.vrma" : "one.bvh";
+        assert_int_equal(
+            test_run("sinew retarget two.glb --motion run --trim 0,0.5 -o %s && sinew info %s", name, name), 0);
+        assert_printed("0.500 s");
+    }
+}
+
 TEST(the_map_is_printed_saved_and_corrected) {
     assert_int_equal(test_run("sed 's/LeftHand/lwrist/' take.bvh > other.bvh && "
                               "sinew retarget person.glb --motion other.bvh --save-map map.json -o a.glb"),
@@ -88,6 +97,7 @@ TEST(mistakes_leave_no_output) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clips_are_named_and_marked_one_by_one),
+        cmocka_unit_test(a_format_of_one_clip_gets_the_new_one),
         cmocka_unit_test(the_map_is_printed_saved_and_corrected),
         cmocka_unit_test(a_bad_map_is_refused_with_its_cause),
         cmocka_unit_test(a_quadruped_has_its_own_clips),

@@ -13,7 +13,8 @@ from .library import TO_SINEW, sinew, transformed
 
 Progress = Callable[[str, float], object]
 
-PLANS = ("auto", "humanoid", "quadruped", "biped", "bird", "dragon", "arthropod", "fish", "serpent", "chain", "shape")
+PLANS = ("auto", *sinew.body_plans(), "chain", "shape")
+MOTION_FILES = ";".join(f"*.{each.extension}" for each in sinew.formats() if each.read and each.clips)
 AXES = {"X": (1, 0, 0), "-X": (-1, 0, 0), "Y": (0, 1, 0), "-Y": (0, -1, 0), "Z": (0, 0, 1), "-Z": (0, 0, -1)}
 AXIS_ITEMS = [("AUTO", "Auto", "Find it from the shape"), *((axis, axis, "") for axis in AXES)]
 
@@ -29,7 +30,7 @@ MAX_INFLUENCES: Any = IntProperty(name="Bones per Vertex", description="Many gam
 MOTION: Any = StringProperty(name="Clip", description="A built-in clip, such as walk", options={"SKIP_SAVE"})
 FILEPATH: Any = StringProperty(name="File", description="A BVH, FBX or glTF file with clips", subtype="FILE_PATH",
                                options={"SKIP_SAVE"})
-FILTER_GLOB: Any = StringProperty(default="*.bvh;*.fbx;*.glb;*.gltf;*.dae;*.vrma", options={"HIDDEN"})
+FILTER_GLOB: Any = StringProperty(default=MOTION_FILES, options={"HIDDEN"})
 IN_PLACE: Any = BoolProperty(name="In Place", description="Take the travel and the turning out")
 MIRROR: Any = BoolProperty(name="Mirror", description="Swap left and right")
 

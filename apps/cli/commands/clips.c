@@ -93,8 +93,8 @@ static int run(cli_context *cli) {
         cli_check(cli, sinew_roles_from_model(model, NULL, &roles, cli->report));
         list_built_in(cli, sinew_roles_plan(roles), roles, clips);
     }
-    for (int plan = SINEW_TEMPLATE_HUMANOID; !model && plan <= SINEW_TEMPLATE_SERPENT; plan++)
-        list_built_in(cli, (sinew_template)plan, NULL, clips);
+    for (int i = 0; !model && sinew_body_plan(i) != SINEW_TEMPLATE_AUTO; i++)
+        list_built_in(cli, sinew_body_plan(i), NULL, clips);
     sinew_roles_destroy(roles);
     if (json_array_size(clips) > 0)
         cli_say(cli, "* is a loop. Add one with: sinew retarget MODEL --motion NAME");

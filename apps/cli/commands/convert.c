@@ -26,11 +26,10 @@ const cli_command command_convert = {
     .operands = "MODEL",
     .least_operands = 1,
     .most_operands = 1,
-    .description =
-        "Reads glTF, GLB, VRM, VRMA, FBX, COLLADA, OBJ, PLY, STL, OFF, BVH or URDF, and writes the format that the "
-        "output's extension names: .glb, .gltf, .vrm, .vrma, .fbx, .obj, .ply, .stl, .off or .bvh.\n"
-        "A format for meshes alone gets the scene in world space, in its default pose. A warning names "
-        "whatever the format cannot hold, and whatever was repaired.",
+    .description = "Reads a model from a " CLI_READ_FORMATS
+                   " file, and writes the format that the output's extension names: " CLI_WRITTEN_FORMATS ".\n"
+                   "A format for meshes alone gets the scene in world space, in its default pose. A warning names "
+                   "whatever the format cannot hold, and whatever was repaired.",
     .example = "sinew convert hero.fbx -o hero.glb\n"
                "sinew convert hero.glb --for unreal -o mannequin.fbx\n"
                "sinew convert hero.glb --clip Run -o run.bvh\n"

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "motion.h"
 
 static int run(cli_context *cli) {
@@ -8,9 +6,8 @@ static int run(cli_context *cli) {
     int own_clips = sinew_model_clip_count(model);
     cli_motions_apply(cli, motions, model);
 
-    /* BVH holds one clip, and the one that is wanted is the new one. */
-    const char *extension = strrchr(cli_text(cli, "output"), '.');
-    for (; extension && sn_same_word(extension, ".bvh") && own_clips > 0; own_clips--)
+    /* Where the format holds one clip, the one that is wanted is the new one. */
+    for (; cli_format_has(cli_text(cli, "output"), SINEW_FORMAT_ONE_CLIP) && own_clips > 0; own_clips--)
         cli_check(cli, sinew_model_remove_clip(model, 0, cli->report));
     cli_save(cli, model);
     return CLI_DONE;
@@ -33,12 +30,13 @@ const cli_command command_retarget = {
     .example = "sinew retarget hero.glb --motion walk.bvh -o walking.glb\n"
                "sinew retarget hero.glb --motion idle --loop --motion take3.fbx --name run --close-loop --in-place -o "
                "game.glb",
-    .options = (const cli_option[]){{"output", "OUT", "The model with its new clips: GLB or glTF, or BVH for one clip.",
-                                     CLI_REQUIRED | CLI_MODEL},
-                                    CLI_MOTION_OPTIONS(CLI_REQUIRED),
-                                    {"save-map", "FILE",
-                                     "Write the first motion's joint map, to correct and give to --map.", CLI_WRITTEN},
-                                    {"online", NULL, "Do not look ahead: give what the runtime gives live.", 0},
-                                    {0}},
+    .options =
+        (const cli_option[]){
+            {"output", "OUT", "The model with its new clips: GLB or glTF, or BVH or VRMA for one clip.",
+             CLI_REQUIRED | CLI_MODEL},
+            CLI_MOTION_OPTIONS(CLI_REQUIRED),
+            {"save-map", "FILE", "Write the first motion's joint map, to correct and give to --map.", CLI_WRITTEN},
+            {"online", NULL, "Do not look ahead: give what the runtime gives live.", 0},
+            {0}},
     .run = run,
 };

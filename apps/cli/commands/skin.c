@@ -29,10 +29,6 @@ static void read_ranges(cli_context *cli, const sinew_model *model, sinew_bind_o
     options->ranges = ranges, options->range_count = total;
 }
 
-static const char *method_name(const cli_context *cli) {
-    return cli_flag(cli, "method") ? cli_text(cli, "method") : "auto";
-}
-
 static void attach_skeleton(cli_context *cli, sinew_model *model) {
     sinew_armature *armature;
     sinew_rig_options options = SINEW_RIG_OPTIONS_INIT;
@@ -43,12 +39,12 @@ static void attach_skeleton(cli_context *cli, sinew_model *model) {
     cli_check(cli, status);
 }
 
-static void check_method_flags(cli_context *cli) {
+static void check_method_flags(cli_context *cli, sinew_bind_method method) {
     static const char *const owners[][2] = {
         {"whole-parts", "rigid"}, {"literal-band", "band"}, {"point-handles", "biharmonic"},
         {"move-joints", "arap"},  {"range", "arap"},        {"spine", "arap"}};
     for (size_t i = 0; i < sizeof owners / sizeof *owners; i++)
-        if (cli_count(cli, owners[i][0]) && !sn_same_word(method_name(cli), owners[i][1]))
+        if (cli_count(cli, owners[i][0]) && strcmp(sinew_bind_method_name(method), owners[i][1]) != 0)
             cli_fail(cli, CLI_USAGE, "--%s needs --method %s", owners[i][0], owners[i][1]);
 }
 
@@ -63,9 +59,11 @@ static int run(cli_context *cli) {
     options.point_handles = cli_flag(cli, "point-handles");
     options.move_joints = cli_flag(cli, "move-joints");
     options.cut = cli_flag(cli, "cut") ? SINEW_CUT_BRIDGES : SINEW_CUT_NOTHING;
-    check_method_flags(cli);
+    check_method_flags(cli, options.method);
     if (cli_flag(cli, "skeleton") && cli_flag(cli, "lock"))
         cli_fail(cli, CLI_USAGE, "--lock keeps weights that --skeleton throws away");
+    if (cli_flag(cli, "skeleton") && options.method == SINEW_BIND_KEEP)
+        cli_fail(cli, CLI_USAGE, "--method keep keeps weights that --skeleton throws away");
 
     sinew_model *model = cli_load(cli, cli->operands[0]);
     if (cli_flag(cli, "skeleton"))
@@ -80,7 +78,7 @@ static int run(cli_context *cli) {
     int node_count = sinew_model_node_count(model);
     cli_check(cli, sinew_bind(model, &options, cli->report));
     cli_save(cli, model);
-    json_object_set_new(cli->result, "method", json_string(method_name(cli)));
+    json_object_set_new(cli->result, "method", json_string(sinew_bind_method_name(options.method)));
     json_object_set_new(cli->result, "helper_bones_added", json_integer(sinew_model_node_count(model) - node_count));
     return CLI_DONE;
 }
@@ -101,8 +99,7 @@ const cli_command command_skin = {
             {"output", "OUT.glb", "The model with its new weights.", CLI_REQUIRED | CLI_MODEL},
             {"skeleton", "FILE",
              "Bind to this one: a file from `sinew skeleton`, or a rigged model, lying where MODEL lies.", 0},
-            {"method", "auto|rigid|distance|band|bernstein|heat|geodesic|biharmonic|arap", "Default auto, the best.",
-             0},
+            {"method", CLI_METHODS, "Default auto, the best. With keep, only the pins change the present weights.", 0},
             {"max-influences", "N", "The most joints a vertex, from 1 to 8. Default 4.", 0},
             CLI_PIN_OPTIONS,
             {"lock", "JOINT", "Keep this joint's present weights.", CLI_REPEATS},

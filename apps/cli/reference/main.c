@@ -4,8 +4,11 @@
 #include "commands.h"
 #include "private.h"
 
+/* cli_commands, with the library's lists filled in. */
+static const cli_command **filled_commands;
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name to declare. */
-#define EACH_COMMAND(command) for (const cli_command *const *command = cli_commands; *(command); (command)++)
+#define EACH_COMMAND(command) for (const cli_command *const *command = filled_commands; *(command); (command)++)
 #define EACH_OPTION(option, table) for (const cli_option *option = table; (option) && (option)->name; (option)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -144,7 +147,19 @@ static void print_list(void) {
     }
 }
 
+static void fill_commands(void) {
+    static struct cli_private inner; /* It holds the copies until the program ends. */
+    cli_context cli = {.command = cli_commands[0], .inner = &inner};
+    size_t count = 0;
+    while (cli_commands[count])
+        count++;
+    filled_commands = cli_allocate(&cli, count + 1, sizeof(const cli_command *));
+    for (size_t i = 0; i < count; i++)
+        filled_commands[i] = cli_fill_lists(&cli, cli_commands[i]);
+}
+
 int main(int count, char **arguments) {
+    fill_commands();
     const char *kind = count == 2 ? arguments[1] : "";
     if (strcmp(kind, "man") == 0)
         print_man_page();

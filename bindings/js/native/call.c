@@ -1,6 +1,14 @@
 #include "call.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+typedef struct js_block {
+    struct js_block *next;
+    max_align_t memory[];
+} js_block;
 
 static const struct {
     const char *name;
@@ -8,6 +16,7 @@ static const struct {
 } operations[] = {
     {"load", js_load},
     {"save", js_save},
+    {"formats", js_formats},
     {"generate", js_generate},
     {"clone", js_clone},
     {"fromArrays", js_from_arrays},
@@ -27,6 +36,7 @@ static const struct {
     {"setWeights", js_set_weights},
     {"attach", js_attach},
     {"bodyPlan", js_body_plan},
+    {"bodyPlans", js_body_plans},
     {"builtinClips", js_builtin_clips},
     {"addMotion", js_add_motion},
     {"renameClip", js_rename_clip},
@@ -36,6 +46,28 @@ static const struct {
     {"pose", js_pose},
     {"decompose", js_decompose},
 };
+
+void *js_allocate(js_call *call, size_t count, size_t item_size) {
+    bool fits = item_size == 0 || count <= (SIZE_MAX - sizeof(js_block)) / item_size;
+    js_block *block = fits ? calloc(1, sizeof *block + count * item_size) : NULL;
+    if (!block) {
+        call->out_of_memory = true;
+        return NULL;
+    }
+    block->next = call->blocks;
+    call->blocks = block;
+    return block->memory;
+}
+
+sinew_status js_refuse(js_call *call, const char *format, ...) {
+    if (!*call->refusal) {
+        va_list values;
+        va_start(values, format);
+        vsnprintf(call->refusal, sizeof call->refusal, format, values);
+        va_end(values);
+    }
+    return SINEW_ERROR_ARGUMENT;
+}
 
 /* A message may quote bytes that are not UTF-8. The host's decoder replaces them, but Jansson would refuse them, so
  * texts travel beside the JSON. */
@@ -56,21 +88,19 @@ static sinew_status dispatch(const char *name, js_call *call) {
     sinew_job_options job = SINEW_JOB_OPTIONS_INIT;
     job.thread_count = 1;
     job.progress = tell_progress;
-    SN_TRY(sinew_job_create(&job, &call->job, call->report));
+    JS_TRY(sinew_job_create(&job, &call->job, call->report));
     if (!json_is_object(call->options))
-        return SN_FAIL(call->report, SINEW_ERROR_ARGUMENT,
-                       "the options must be an object, and its texts valid Unicode");
+        return js_refuse(call, "the options must be an object, and its texts valid Unicode");
     if (!call->unread)
-        return SN_NO_MEMORY(call->report);
-    for (int i = 0; i < SN_COUNT(operations); i++)
+        return SINEW_ERROR_MEMORY;
+    for (size_t i = 0; i < sizeof operations / sizeof *operations; i++)
         if (strcmp(name, operations[i].name) == 0)
             return operations[i].run(call);
-    return SN_FAIL(call->report, SINEW_ERROR_ARGUMENT, "there is no operation %s", name);
+    return js_refuse(call, "there is no operation %s", name);
 }
 
 char *js_run(const char *name, sinew_model *model, const sinew_model *other, const char *options) {
-    sn_pool pool = sn_pool_make(NULL);
-    js_call call = {.model = model, .other = other, .pool = &pool, .report = sinew_report_create(NULL)};
+    js_call call = {.model = model, .other = other, .report = sinew_report_create(NULL)};
     if (!call.report)
         return NULL;
     call.options = json_loads(options, JSON_DECODE_INT_AS_REAL, NULL);
@@ -82,7 +112,8 @@ char *js_run(const char *name, sinew_model *model, const sinew_model *other, con
         json_array_append_new(kinds, json_integer(sinew_report_warning_kind(call.report, i)));
         output_text(":warning", sinew_report_warning(call.report, i));
     }
-    output_text(":error", sinew_report_error(call.report));
+    const char *error = *call.refusal ? call.refusal : sinew_report_error(call.report);
+    output_text(":error", !*error && status == SINEW_ERROR_MEMORY ? "out of memory" : error);
     json_t *answer =
         json_pack("{ss so so?}", "status", sinew_status_name(status), "kinds", kinds, "result", call.result);
     char *text = json_dumps(answer, JSON_COMPACT | JSON_REAL_PRECISION(9));
@@ -92,7 +123,10 @@ char *js_run(const char *name, sinew_model *model, const sinew_model *other, con
     json_decref(call.options);
     sinew_job_destroy(call.job);
     sinew_report_destroy(call.report);
-    sn_pool_release(&pool);
+    for (js_block *block = call.blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
     return text;
 }
 

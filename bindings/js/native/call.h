@@ -6,10 +6,6 @@
 #include <jansson.h>
 #include <sinew/sinew.h>
 
-#include "base/pool.h"
-#include "base/report.h"
-#include "base/vec.h"
-
 #ifdef __wasm__
 #define JS_IMPORT(name) __attribute__((import_module("host"), import_name(name)))
 #define JS_EXPORT(name) __attribute__((export_name(name)))
@@ -22,26 +18,38 @@
  * file when the next is read. */
 JS_IMPORT("input") const void *js_host_input(const char *name, size_t *byte_count);
 JS_IMPORT("readFile") const void *js_host_read_file(const char *path, size_t *byte_count);
-/* The request and the answer are those of io/importer.h. Without an answer, *byte_count is a js_draco_failure. */
-JS_IMPORT("decodeDraco") const void *js_host_decode_draco(const void *request, size_t size, size_t *byte_count);
 JS_IMPORT("output") void js_host_output(const char *name, const void *bytes, size_t byte_count);
 JS_IMPORT("progress") bool js_host_progress(const char *stage, float fraction);
 
-typedef enum js_draco_failure { JS_DRACO_ABSENT = 0, JS_DRACO_DAMAGED = 1 } js_draco_failure;
+/* Returns from the caller with any status but SINEW_OK. */
+#define JS_TRY(step)                 \
+    do {                             \
+        sinew_status tried = (step); \
+        if (tried != SINEW_OK)       \
+            return tried;            \
+    } while (0)
+
+enum { JS_MESSAGE_BYTES = 1024 };
 
 typedef struct js_call {
     sinew_model *model;
     const sinew_model *other; /* The source of a motion or of weights. */
     json_t *options;
-    json_t *unread; /* The options that nothing has asked for yet. */
-    bool misused;   /* An option was wrong, and the report says how. */
+    json_t *unread;                 /* The options that nothing has asked for yet. */
+    char refusal[JS_MESSAGE_BYTES]; /* What was wrong with the call, or "". The library's own errors are in `report`. */
     json_t *result;
     sinew_job *job;
-    sn_pool *pool;
+    struct js_block *blocks; /* From js_allocate. */
+    bool out_of_memory;
     sinew_report *report;
 } js_call;
 
 typedef sinew_status js_operation(js_call *call);
+
+/* Zeroed memory that lasts as long as the call; or NULL, and `out_of_memory` is set. */
+void *js_allocate(js_call *call, size_t count, size_t item_size);
+/* Notes what is wrong with the call, unless something already is. Returns SINEW_ERROR_ARGUMENT. */
+sinew_status js_refuse(js_call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Each reads one option, and gives the fallback where it is absent or wrong. */
 double js_number(js_call *call, const char *key, double fallback);
@@ -51,6 +59,8 @@ const char *js_text(js_call *call, const char *key);
 sinew_vec3 js_vector(js_call *call, const char *key);
 /* The index of the option's word in `words`, which ends with NULL. */
 int js_choice(js_call *call, const char *key, const char *const *words, int fallback);
+/* The same among the names that one of the library's tables gives for 0, 1, 2 and so on, until it gives NULL. */
+int js_table_choice(js_call *call, const char *key, const char *(*name_of)(int value), int fallback);
 json_t *js_value(js_call *call, const char *key, json_type type);
 const char *const *js_texts(js_call *call, const char *key, int *count);
 /* An index, from a name or an index. -1 where the option is absent. */
@@ -69,10 +79,10 @@ void js_return_model(js_call *call, sinew_model *model);
 
 sinew_read_file_fn js_read_file;
 
-js_operation js_load, js_save, js_generate, js_clone, js_from_arrays;
+js_operation js_load, js_save, js_generate, js_clone, js_from_arrays, js_formats;
 js_operation js_nodes, js_clips, js_bounds, js_primitives, js_parts, js_inside, js_symmetry;
 js_operation js_rig, js_move_joint, js_conform, js_set_rest_pose, js_skin, js_copy_weights, js_set_weights, js_attach;
-js_operation js_body_plan, js_builtin_clips, js_add_motion, js_rename_clip, js_trim_clip, js_remove_clip;
+js_operation js_body_plan, js_body_plans, js_builtin_clips, js_add_motion, js_rename_clip, js_trim_clip, js_remove_clip;
 js_operation js_sample, js_pose, js_decompose;
 
 /* Returns {status, kinds, result} as JSON, for the host to free, or NULL when out of memory. */

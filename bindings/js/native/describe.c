@@ -1,4 +1,5 @@
 /* What a model holds. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "call.h"
@@ -11,27 +12,24 @@ static json_t *matrix_by_columns(const sinew_matrix *matrix) {
     return numbers;
 }
 
-/* A model without a skeleton has no roles, and that is no failure. */
-static void find_roles(const sinew_model *model, const char **names, sn_pool *pool) {
-    sinew_roles *roles;
-    if (sinew_roles_from_model(model, NULL, &roles, NULL) != SINEW_OK)
-        return;
+/* A node's role, or NULL. `roles` may be NULL. */
+static const char *role_of(const sinew_roles *roles, int node) {
     int count = 0;
     const sinew_role *list = sinew_roles_list(roles, &count);
-    for (int i = 0; i < count; i++)
-        names[list[i].joint] = sn_pool_string(pool, list[i].name);
-    sinew_roles_destroy(roles);
+    while (count > 0 && list[count - 1].joint != node)
+        count--;
+    return count > 0 ? list[count - 1].name : NULL;
 }
 
 sinew_status js_nodes(js_call *call) {
     int count = sinew_model_node_count(call->model);
-    sinew_matrix *worlds = SN_NEW(call->pool, sinew_matrix, count);
-    const char **roles = SN_NEW(call->pool, const char *, count);
-    bool *joints = SN_NEW(call->pool, bool, count);
-    if (call->pool->failed)
-        return SN_NO_MEMORY(call->report);
-    SN_TRY(sinew_model_bind_pose(call->model, worlds, call->report));
-    find_roles(call->model, roles, call->pool);
+    sinew_matrix *worlds = js_allocate(call, count, sizeof(sinew_matrix));
+    bool *joints = js_allocate(call, count, sizeof(bool));
+    if (call->out_of_memory)
+        return SINEW_ERROR_MEMORY;
+    JS_TRY(sinew_model_bind_pose(call->model, worlds, call->report));
+    sinew_roles *roles = NULL; /* A model without a skeleton has none, and that is no failure. */
+    sinew_roles_from_model(call->model, NULL, &roles, NULL);
     sinew_model_skin skin = SINEW_MODEL_SKIN_INIT;
     for (int s = 0; sinew_model_get_skin(call->model, s, &skin); s++)
         for (int j = 0; j < skin.joint_count; j++)
@@ -43,9 +41,10 @@ sinew_status js_nodes(js_call *call) {
         sinew_model_get_mesh(call->model, node.mesh, &mesh);
         json_array_append_new(call->result, json_pack("{so si si sb so si so}", "name", js_from_text(node.name),
                                                       "parent", node.parent, "mesh", node.mesh, "isJoint", joints[i],
-                                                      "role", js_from_text(roles[i]), "morphCount", mesh.target_count,
-                                                      "bindMatrix", matrix_by_columns(&worlds[i])));
+                                                      "role", js_from_text(role_of(roles, i)), "morphCount",
+                                                      mesh.target_count, "bindMatrix", matrix_by_columns(&worlds[i])));
     }
+    sinew_roles_destroy(roles);
     return SINEW_OK;
 }
 
@@ -60,31 +59,31 @@ sinew_status js_clips(js_call *call) {
 
 sinew_status js_bounds(js_call *call) {
     sinew_vec3 low, high;
-    SN_TRY(sinew_model_bounds(call->model, &low, &high, call->report));
+    JS_TRY(sinew_model_bounds(call->model, &low, &high, call->report));
     call->result = json_pack("{so so}", "min", js_from_vector(low), "max", js_from_vector(high));
     return SINEW_OK;
 }
 
 /* The host pairs the arrays with the primitives by their order, so an absent one is given too, empty. */
-static sinew_status output_array(js_call *call, const char *name, sinew_array array, int count, size_t size) {
+static sinew_status output_array(const char *name, sinew_array array, int count, size_t size) {
     count = array.data ? count : 0;
-    char *packed = sn_pool_raw(call->pool, (size_t)count, size);
+    char *packed = malloc((size_t)count * size + 1); /* Never of no bytes, for which NULL would be no failure. */
     if (!packed)
-        return SN_NO_MEMORY(call->report);
+        return SINEW_ERROR_MEMORY;
     for (size_t i = 0; i < (size_t)count; i++)
         memcpy(packed + i * size, (const char *)array.data + i * (array.stride ? array.stride : size), size);
     js_host_output(name, packed, (size_t)count * size);
-    sn_pool_free(call->pool, packed);
+    free(packed);
     return SINEW_OK;
 }
 
-static sinew_status output_primitive(js_call *call, const sinew_model_primitive *p) {
+static sinew_status output_primitive(const sinew_model_primitive *p) {
     size_t influences = (size_t)p->influence_count;
     int index_count = p->topology == SINEW_TRIANGLES ? p->index_count : 0;
-    SN_TRY(output_array(call, "positions", p->positions, p->vertex_count, sizeof(sinew_vec3)));
-    SN_TRY(output_array(call, "indices", (sinew_array){p->indices, 0}, index_count, sizeof(uint32_t)));
-    SN_TRY(output_array(call, "joints", p->joints, p->vertex_count, influences * sizeof(uint16_t)));
-    return output_array(call, "weights", p->weights, p->vertex_count, influences * sizeof(float));
+    JS_TRY(output_array("positions", p->positions, p->vertex_count, sizeof(sinew_vec3)));
+    JS_TRY(output_array("indices", (sinew_array){p->indices, 0}, index_count, sizeof(uint32_t)));
+    JS_TRY(output_array("joints", p->joints, p->vertex_count, influences * sizeof(uint16_t)));
+    return output_array("weights", p->weights, p->vertex_count, influences * sizeof(float));
 }
 
 /* The joints of the first skin that a mesh is shown with. */
@@ -108,7 +107,7 @@ sinew_status js_primitives(js_call *call) {
         for (int p = 0; sinew_model_get_primitive(call->model, m, p, &primitive); p++) {
             sinew_model_material material = SINEW_MODEL_MATERIAL_INIT;
             sinew_model_get_material(call->model, primitive.material, &material);
-            SN_TRY(output_primitive(call, &primitive));
+            JS_TRY(output_primitive(&primitive));
             json_array_append_new(call->result,
                                   json_pack("{si so so si so}", "mesh", m, "name", js_from_text(mesh.name), "material",
                                             js_from_text(material.name), "influences", primitive.influence_count,
@@ -124,10 +123,10 @@ sinew_status js_parts(js_call *call) {
     for (int m = 0; m < sinew_model_mesh_count(call->model); m++)
         for (int p = 0; sinew_model_get_primitive(call->model, m, p, &primitive); p++)
             count += primitive.vertex_count;
-    int *parts = SN_RAW(call->pool, int, count);
+    int *parts = js_allocate(call, count, sizeof(int));
     if (!parts)
-        return SN_NO_MEMORY(call->report);
-    SN_TRY(sinew_model_find_parts(call->model, parts, count, call->report));
+        return SINEW_ERROR_MEMORY;
+    JS_TRY(sinew_model_find_parts(call->model, parts, count, call->report));
     js_host_output("parts", parts, (size_t)count * sizeof *parts);
     return SINEW_OK;
 }
@@ -135,19 +134,19 @@ sinew_status js_parts(js_call *call) {
 sinew_status js_inside(js_call *call) {
     sinew_vec3 point = js_vector(call, "point");
     sinew_vec3 direction = js_vector(call, "direction");
-    SN_TRY(js_check_options(call));
-    SN_TRY(sinew_model_find_inside(call->model, direction, &point, call->report));
+    JS_TRY(js_check_options(call));
+    JS_TRY(sinew_model_find_inside(call->model, direction, &point, call->report));
     call->result = js_from_vector(point);
     return SINEW_OK;
 }
 
 sinew_status js_symmetry(js_call *call) {
     int count = sinew_model_node_count(call->model);
-    int *partners = SN_NEW(call->pool, int, count);
+    int *partners = js_allocate(call, count, sizeof(int));
     if (!partners)
-        return SN_NO_MEMORY(call->report);
+        return SINEW_ERROR_MEMORY;
     sinew_plane plane;
-    SN_TRY(sinew_model_symmetry(call->model, &plane, partners, call->report));
+    JS_TRY(sinew_model_symmetry(call->model, &plane, partners, call->report));
     json_t *list = json_array();
     for (int i = 0; i < count; i++)
         json_array_append_new(list, json_integer(partners[i]));

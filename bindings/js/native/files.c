@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "call.h"
-#include "io/importer.h"
 
 bool js_read_file(void *user, const char *path, const void **bytes, size_t *byte_count) {
     (void)user;
@@ -16,26 +15,26 @@ static bool write_file(void *user, const char *path, const void *bytes, size_t b
     return true;
 }
 
-/* Takes the place of io/importer.c, which starts a process. */
-sinew_status sn_run_importer(const sn_source *source, const void *input, size_t size, sn_bytes *answer,
-                             sinew_report *report) {
-    size_t count = 0;
-    const void *decoded = js_host_decode_draco(input, size, &count);
-    if (!decoded && count == JS_DRACO_ABSENT)
-        return SN_FAIL(report, SINEW_ERROR_UNSUPPORTED, "it is compressed with Draco, so load needs the option draco");
-    if (!decoded)
-        return SN_FAIL(report, SINEW_ERROR_INPUT, "its Draco data is damaged, or too large to decode");
-    *answer = (sn_bytes){.data = sn_pool_copy(source->scratch, decoded, count, 1), .size = count};
-    return answer->data ? SINEW_OK : SN_NO_MEMORY(report);
+sinew_status js_formats(js_call *call) {
+    call->result = json_array();
+    const char *extension;
+    int traits;
+    for (int i = 0; (extension = sinew_format_extension(i, &traits)); i++)
+        json_array_append_new(call->result,
+                              json_pack("{ss sb sb sb sb sb}", "extension", extension, "read",
+                                        traits & SINEW_FORMAT_READ, "written", traits & SINEW_FORMAT_WRITTEN,
+                                        "surfaces", traits & SINEW_FORMAT_SURFACES, "clips",
+                                        traits & SINEW_FORMAT_CLIPS, "oneClip", traits & SINEW_FORMAT_ONE_CLIP));
+    return SINEW_OK;
 }
 
 sinew_status js_load(js_call *call) {
     sinew_load_options options = SINEW_LOAD_OPTIONS_INIT;
     options.read_file = js_read_file;
     const char *name = js_text(call, "name");
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     sinew_model *model;
-    SN_TRY(sinew_model_load(name, &options, &model, call->report));
+    JS_TRY(sinew_model_load(name, &options, &model, call->report));
     js_return_model(call, model);
     return SINEW_OK;
 }
@@ -43,11 +42,12 @@ sinew_status js_load(js_call *call) {
 sinew_status js_save(js_call *call) {
     sinew_save_options options = SINEW_SAVE_OPTIONS_INIT;
     options.write_file = write_file;
-    options.clip = maxi(js_clip(call, "clip", call->model), 0);
+    int clip = js_clip(call, "clip", call->model);
+    options.clip = clip < 0 ? 0 : clip;
     options.title = js_text(call, "title");
     options.author = js_text(call, "author");
     const char *name = js_text(call, "name");
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     return sinew_model_save(call->model, name, &options, call->report);
 }
 
@@ -56,16 +56,16 @@ sinew_status js_generate(js_call *call) {
     sinew_figure_options options = SINEW_FIGURE_OPTIONS_INIT;
     options.figure = (sinew_figure)js_choice(call, "figure", figures, SINEW_FIGURE_HUMAN);
     options.detail = (float)js_number(call, "detail", options.detail);
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     sinew_model *model;
-    SN_TRY(sinew_figure_create(&options, &model, call->report));
+    JS_TRY(sinew_figure_create(&options, &model, call->report));
     js_return_model(call, model);
     return SINEW_OK;
 }
 
 sinew_status js_clone(js_call *call) {
     sinew_model *copy;
-    SN_TRY(sinew_model_clone(call->model, &copy, call->report));
+    JS_TRY(sinew_model_clone(call->model, &copy, call->report));
     js_return_model(call, copy);
     return SINEW_OK;
 }
@@ -76,20 +76,20 @@ static sinew_status add_triangles(js_call *call, sinew_model *model) {
     primitive.positions.data = js_host_input("positions", &position_bytes);
     primitive.indices = js_host_input("indices", &index_bytes);
     if (position_bytes % sizeof(sinew_vec3) != 0)
-        return SN_FAIL(call->report, SINEW_ERROR_ARGUMENT, "positions must have three numbers for each vertex");
+        return js_refuse(call, "positions must have three numbers for each vertex");
     primitive.vertex_count = (int)(position_bytes / sizeof(sinew_vec3));
     primitive.index_count = (int)(index_bytes / sizeof(uint32_t));
     sinew_model_mesh mesh = SINEW_MODEL_MESH_INIT;
     sinew_model_node node = SINEW_MODEL_NODE_INIT;
     node.mesh = 0;
-    SN_TRY(sinew_model_add_mesh(model, &mesh, call->report));
-    SN_TRY(sinew_model_add_primitive(model, 0, &primitive, call->report));
+    JS_TRY(sinew_model_add_mesh(model, &mesh, call->report));
+    JS_TRY(sinew_model_add_primitive(model, 0, &primitive, call->report));
     return sinew_model_add_node(model, &node, call->report);
 }
 
 sinew_status js_from_arrays(js_call *call) {
     sinew_model *model;
-    SN_TRY(sinew_model_create(NULL, &model, call->report));
+    JS_TRY(sinew_model_create(NULL, &model, call->report));
     sinew_status status = add_triangles(call, model);
     if (status == SINEW_OK)
         js_return_model(call, model);

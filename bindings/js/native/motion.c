@@ -5,15 +5,22 @@
 
 sinew_status js_body_plan(js_call *call) {
     sinew_roles *roles;
-    SN_TRY(sinew_roles_from_model(call->model, NULL, &roles, call->report));
+    JS_TRY(sinew_roles_from_model(call->model, NULL, &roles, call->report));
     call->result = json_string(sinew_template_name(sinew_roles_plan(roles)));
     sinew_roles_destroy(roles);
     return SINEW_OK;
 }
 
+sinew_status js_body_plans(js_call *call) {
+    call->result = json_array();
+    for (int i = 0; sinew_body_plan(i) != SINEW_TEMPLATE_AUTO; i++)
+        json_array_append_new(call->result, json_string(sinew_template_name(sinew_body_plan(i))));
+    return SINEW_OK;
+}
+
 sinew_status js_builtin_clips(js_call *call) {
     sinew_roles *roles;
-    SN_TRY(sinew_roles_from_model(call->model, NULL, &roles, call->report));
+    JS_TRY(sinew_roles_from_model(call->model, NULL, &roles, call->report));
     call->result = json_array();
     bool loops = false;
     const char *name;
@@ -44,14 +51,14 @@ sinew_status js_add_motion(js_call *call) {
     sinew_load_options load = SINEW_LOAD_OPTIONS_INIT;
     load.read_file = js_read_file;
     options.load = &load;
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     return sinew_add_motion(call->model, built_in, &options, call->report);
 }
 
 sinew_status js_rename_clip(js_call *call) {
     int clip = js_clip(call, "clip", call->model);
     const char *name = js_text(call, "name");
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     return sinew_model_rename_clip(call->model, clip, name, call->report);
 }
 
@@ -59,13 +66,13 @@ sinew_status js_trim_clip(js_call *call) {
     int clip = js_clip(call, "clip", call->model);
     float start = (float)js_number(call, "start", 0);
     float end = (float)js_number(call, "end", 0);
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     return sinew_model_trim_clip(call->model, clip, start, end, call->report);
 }
 
 sinew_status js_remove_clip(js_call *call) {
     int clip = js_clip(call, "clip", call->model);
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     return sinew_model_remove_clip(call->model, clip, call->report);
 }
 
@@ -75,7 +82,7 @@ static sinew_status with_pose(js_call *call, pose_fn *work) {
     int clip = js_clip(call, "clip", call->model);
     sinew_skeleton *skeleton;
     sinew_pose *pose;
-    SN_TRY(sinew_model_to_skeleton(call->model, &skeleton, call->report));
+    JS_TRY(sinew_model_to_skeleton(call->model, &skeleton, call->report));
     sinew_status status = sinew_pose_create(skeleton, &pose, call->report);
     if (status == SINEW_OK) {
         status = work(call, clip, pose, sinew_skeleton_morph_count(skeleton));
@@ -86,18 +93,18 @@ static sinew_status with_pose(js_call *call, pose_fn *work) {
 }
 
 static sinew_status sample(js_call *call, int clip, sinew_pose *pose, int morph_count) {
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     size_t time_bytes = 0;
     const float *times = js_host_input("times", &time_bytes);
     size_t count = time_bytes / sizeof *times;
     size_t nodes = (size_t)sinew_model_node_count(call->model);
     size_t morph_bytes = (size_t)morph_count * sizeof(float);
-    sinew_transform *transforms = sn_pool_raw(call->pool, count, nodes * sizeof *transforms);
-    char *morphs = sn_pool_raw(call->pool, count, morph_bytes);
-    if (call->pool->failed)
-        return SN_NO_MEMORY(call->report);
+    sinew_transform *transforms = js_allocate(call, count, nodes * sizeof *transforms);
+    char *morphs = js_allocate(call, count, morph_bytes);
+    if (call->out_of_memory)
+        return SINEW_ERROR_MEMORY;
     for (size_t i = 0; i < count; i++) {
-        SN_TRY(sinew_model_sample(call->model, clip, times[i], pose, call->report));
+        JS_TRY(sinew_model_sample(call->model, clip, times[i], pose, call->report));
         sinew_pose_get_all(pose, transforms + i * nodes);
         memcpy(morphs + i * morph_bytes, sinew_pose_morphs(pose), morph_bytes);
     }
@@ -111,17 +118,17 @@ sinew_status js_sample(js_call *call) { return with_pose(call, sample); }
 static sinew_status snapshot(js_call *call, int clip, sinew_pose *pose, int morph_count) {
     (void)morph_count;
     float time = (float)js_number(call, "time", 0);
-    SN_TRY(js_check_options(call));
-    SN_TRY(sinew_model_sample(call->model, clip, time, pose, call->report));
+    JS_TRY(js_check_options(call));
+    JS_TRY(sinew_model_sample(call->model, clip, time, pose, call->report));
     size_t bytes = 0;
     const sinew_transform *transforms = js_host_input("transforms", &bytes);
     if (transforms && bytes != (size_t)sinew_model_node_count(call->model) * sizeof *transforms)
-        return SN_FAIL(call->report, SINEW_ERROR_ARGUMENT, "transforms must have ten numbers for each of the %d nodes",
-                       sinew_model_node_count(call->model));
+        return js_refuse(call, "transforms must have ten numbers for each of the %d nodes",
+                         sinew_model_node_count(call->model));
     if (transforms)
         sinew_pose_set_all(pose, transforms);
     sinew_model *posed;
-    SN_TRY(sinew_model_snapshot(call->model, pose, NULL, &posed, call->report));
+    JS_TRY(sinew_model_snapshot(call->model, pose, NULL, &posed, call->report));
     js_return_model(call, posed);
     return SINEW_OK;
 }
@@ -135,15 +142,15 @@ static sinew_status decompose(js_call *call, sinew_shapes *shapes) {
     options.hierarchy = js_flag(call, "hierarchy");
     options.fps = (float)js_number(call, "fps", options.fps);
     options.job = call->job;
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     size_t bytes = 0;
     for (const void *frame; (frame = js_host_input("frames", &bytes));) {
         if (bytes % sizeof(sinew_vec3) != 0)
-            return SN_FAIL(call->report, SINEW_ERROR_ARGUMENT, "a frame must have three numbers for each vertex");
-        SN_TRY(sinew_shapes_add(shapes, (sinew_array){frame, 0}, (int)(bytes / sizeof(sinew_vec3)), call->report));
+            return js_refuse(call, "a frame must have three numbers for each vertex");
+        JS_TRY(sinew_shapes_add(shapes, (sinew_array){frame, 0}, (int)(bytes / sizeof(sinew_vec3)), call->report));
     }
     sinew_fit_result fit = SINEW_FIT_RESULT_INIT;
-    SN_TRY(sinew_decompose(call->model, shapes, &options, &fit, call->report));
+    JS_TRY(sinew_decompose(call->model, shapes, &options, &fit, call->report));
     call->result = json_pack("{si sf sf}", "bones", fit.bone_count, "rmsError", (double)fit.rms_error, "maxError",
                              (double)fit.max_error);
     return SINEW_OK;
@@ -151,7 +158,7 @@ static sinew_status decompose(js_call *call, sinew_shapes *shapes) {
 
 sinew_status js_decompose(js_call *call) {
     sinew_shapes *shapes;
-    SN_TRY(sinew_shapes_create(call->model, &shapes, call->report));
+    JS_TRY(sinew_shapes_create(call->model, &shapes, call->report));
     sinew_status status = decompose(call, shapes);
     sinew_shapes_destroy(shapes);
     return status;

@@ -1,23 +1,20 @@
 /* Reading a call's options. JavaScript checks no types, so a wrong or misspelt option is named here. */
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "call.h"
 
-void js_misuse(js_call *call, const char *key, const char *wanted) {
-    if (!call->misused)
-        sn_report_set_error(call->report, "%s must be %s", key, wanted);
-    call->misused = true;
-}
+void js_misuse(js_call *call, const char *key, const char *wanted) { js_refuse(call, "%s must be %s", key, wanted); }
 
 sinew_status js_check_options(js_call *call) {
-    if (call->pool->failed)
-        return SN_NO_MEMORY(call->report);
-    if (call->misused)
+    if (call->out_of_memory)
+        return SINEW_ERROR_MEMORY;
+    if (*call->refusal)
         return SINEW_ERROR_ARGUMENT;
     const char *unknown = json_object_iter_key(json_object_iter(call->unread));
-    return unknown ? SN_FAIL(call->report, SINEW_ERROR_ARGUMENT, "there is no option \"%s\"", unknown) : SINEW_OK;
+    return unknown ? js_refuse(call, "there is no option \"%s\"", unknown) : SINEW_OK;
 }
 
 static json_t *take(js_call *call, const char *key) {
@@ -61,7 +58,7 @@ const char *js_text(js_call *call, const char *key) { return json_string_value(j
 
 const char *const *js_texts(js_call *call, const char *key, int *count) {
     const json_t *list = js_value(call, key, JSON_ARRAY);
-    const char **texts = SN_NEW(call->pool, const char *, json_array_size(list));
+    const char **texts = js_allocate(call, json_array_size(list), sizeof(const char *));
     *count = texts ? (int)json_array_size(list) : 0;
     for (int i = 0; i < *count; i++) {
         texts[i] = json_string_value(json_array_get(list, (size_t)i));
@@ -77,12 +74,12 @@ sinew_vec3 js_to_vector(js_call *call, const char *key, const json_t *value) {
     double x = 0, y = 0, z = 0;
     if (json_unpack((json_t *)value, "[FFF!]", &x, &y, &z) != 0)
         js_misuse(call, key, "three finite numbers");
-    return v3((float)x, (float)y, (float)z);
+    return (sinew_vec3){(float)x, (float)y, (float)z};
 }
 
 sinew_vec3 js_vector(js_call *call, const char *key) {
     const json_t *value = take(call, key);
-    return value ? js_to_vector(call, key, value) : v3(0, 0, 0);
+    return value ? js_to_vector(call, key, value) : (sinew_vec3){0, 0, 0};
 }
 
 int js_choice(js_call *call, const char *key, const char *const *words, int fallback) {
@@ -101,10 +98,18 @@ int js_choice(js_call *call, const char *key, const char *const *words, int fall
     return fallback;
 }
 
+int js_table_choice(js_call *call, const char *key, const char *(*name_of)(int value), int fallback) {
+    int count = 0;
+    while (name_of(count))
+        count++;
+    const char **words = js_allocate(call, count + 1, sizeof *words);
+    for (int i = 0; words && i < count; i++)
+        words[i] = name_of(i);
+    return words ? js_choice(call, key, words, fallback) : fallback;
+}
+
 static int refuse_name(js_call *call, const char *kind, const char *name) {
-    if (!call->misused)
-        sn_report_set_error(call->report, "the model has no %s named \"%s\"", kind, name);
-    call->misused = true;
+    js_refuse(call, "the model has no %s named \"%s\"", kind, name);
     return -1;
 }
 

@@ -1,23 +1,25 @@
 /* Skeletons and weights. */
+#include <math.h>
+#include <string.h>
+
 #include "call.h"
 
 static const char *const rest_poses[] = {"keep", "t", "a", NULL};
 
-static sinew_template read_template(js_call *call) {
-    /* In the order of sinew_template. The library refuses "custom" without a skeleton. */
-    enum { COUNT = SINEW_TEMPLATE_SERPENT + 1 };
-    const char *names[COUNT + 1] = {NULL};
-    for (int kind = 0; kind < COUNT; kind++)
-        names[kind] = sinew_template_name((sinew_template)kind);
-    return (sinew_template)js_choice(call, "template", names, SINEW_TEMPLATE_AUTO);
+/* The library refuses "custom" without a skeleton. */
+static const char *template_name(int kind) {
+    const char *name = sinew_template_name((sinew_template)kind);
+    return strcmp(name, "unknown") == 0 ? NULL : name;
 }
+
+static const char *method_name(int method) { return sinew_bind_method_name((sinew_bind_method)method); }
 
 static void read_pins(js_call *call, sinew_bind_options *bind) {
     int rigid_count = 0;
     const char *const *rigid = js_texts(call, "rigid", &rigid_count);
     const json_t *pinned = js_value(call, "pins", JSON_ARRAY);
     int count = rigid_count + (int)json_array_size(pinned);
-    sinew_bind_pin *pins = SN_NEW(call->pool, sinew_bind_pin, count);
+    sinew_bind_pin *pins = js_allocate(call, count, sizeof(sinew_bind_pin));
     for (int i = 0; pins && i < count; i++) {
         pins[i] = (sinew_bind_pin)SINEW_BIND_PIN_INIT;
         if (i < rigid_count)
@@ -42,12 +44,12 @@ static sinew_status read_hints(js_call *call, sinew_armature **hints) {
     json_t *given = js_value(call, "hints", JSON_OBJECT);
     if (json_object_size(given) == 0)
         return SINEW_OK;
-    SN_TRY(sinew_armature_create(NULL, hints, call->report));
+    JS_TRY(sinew_armature_create(NULL, hints, call->report));
     sinew_armature_joint joint = SINEW_ARMATURE_JOINT_INIT;
     const json_t *position;
     json_object_foreach (given, joint.name, position) {
         joint.position = js_to_vector(call, "a hint", position);
-        SN_TRY(sinew_armature_add_joint(*hints, &joint, call->report));
+        JS_TRY(sinew_armature_add_joint(*hints, &joint, call->report));
     }
     return SINEW_OK;
 }
@@ -62,7 +64,7 @@ static json_t *describe_fit(const sinew_armature *armature) {
         json_array_append_new(joints, json_pack("{so si so sf}", "name", js_from_text(joint.name), "parent",
                                                 joint.parent, "position", js_from_vector(joint.position), "confidence",
                                                 (double)joint.confidence));
-        least = joint.deforms ? minf(least, joint.confidence) : least;
+        least = joint.deforms ? fminf(least, joint.confidence) : least;
     }
     bool doubted = sinew_armature_get_joint(armature, info.doubtful_joint, &joint);
     return json_pack("{ss so so sf so so}", "template", sinew_template_name(info.kind), "up", js_from_vector(info.up),
@@ -75,7 +77,7 @@ static sinew_status rig(js_call *call, sinew_armature **custom, sinew_armature *
     static const char *const namings[] = {"default", "mixamo", "unreal", "vrm", NULL};
     sinew_bind_options bind = read_bind_options(call);
     sinew_rig_options options = SINEW_RIG_OPTIONS_INIT;
-    options.kind = read_template(call);
+    options.kind = (sinew_template)js_table_choice(call, "template", template_name, SINEW_TEMPLATE_AUTO);
     options.up = js_vector(call, "up");
     options.forward = js_vector(call, "forward");
     options.names = (sinew_naming)js_choice(call, "names", namings, SINEW_NAMES_DEFAULT);
@@ -90,13 +92,13 @@ static sinew_status rig(js_call *call, sinew_armature **custom, sinew_armature *
                      (js_flag(call, "extraBones") ? SINEW_RIG_EXTRA_BONES : 0U);
     options.bind = &bind;
     options.job = call->job;
-    SN_TRY(read_hints(call, hints));
-    SN_TRY(js_check_options(call));
+    JS_TRY(read_hints(call, hints));
+    JS_TRY(js_check_options(call));
     if (call->other)
-        SN_TRY(sinew_armature_from_model(call->other, custom, call->report));
+        JS_TRY(sinew_armature_from_model(call->other, custom, call->report));
     options.custom = *custom;
     options.hints = *hints;
-    SN_TRY(sinew_rig(call->model, &options, fitted, call->report));
+    JS_TRY(sinew_rig(call->model, &options, fitted, call->report));
     call->result = describe_fit(*fitted);
     return SINEW_OK;
 }
@@ -113,7 +115,7 @@ sinew_status js_rig(js_call *call) {
 sinew_status js_move_joint(js_call *call) {
     int node = js_joint(call, js_text(call, "joint"));
     sinew_vec3 position = js_vector(call, "position");
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     return sinew_model_move_joint(call->model, node, position, call->report);
 }
 
@@ -122,23 +124,21 @@ sinew_status js_conform(js_call *call) {
     sinew_conform_options options = SINEW_CONFORM_OPTIONS_INIT;
     options.engine = (sinew_engine)js_choice(call, "engine", engines, SINEW_FOR_NONE);
     options.height = (float)js_number(call, "height", 0);
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     return sinew_model_conform(call->model, &options, call->report);
 }
 
 sinew_status js_set_rest_pose(js_call *call) {
     sinew_rest_pose_options options = SINEW_REST_POSE_OPTIONS_INIT;
     options.pose = (sinew_rest_pose)js_choice(call, "pose", rest_poses, options.pose);
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     return sinew_model_set_rest_pose(call->model, &options, call->report);
 }
 
 sinew_status js_skin(js_call *call) {
-    static const char *const methods[] = {"auto",     "rigid",      "distance", "band", "bernstein", "heat",
-                                          "geodesic", "biharmonic", "arap",     "keep", NULL};
     sinew_bind_options bind = read_bind_options(call);
-    bind.method = (sinew_bind_method)js_choice(call, "method", methods, SINEW_BIND_AUTO);
-    SN_TRY(js_check_options(call));
+    bind.method = (sinew_bind_method)js_table_choice(call, "method", method_name, SINEW_BIND_AUTO);
+    JS_TRY(js_check_options(call));
     return sinew_bind(call->model, &bind, call->report);
 }
 
@@ -146,7 +146,7 @@ sinew_status js_copy_weights(js_call *call) {
     sinew_transfer_options options = SINEW_TRANSFER_OPTIONS_INIT;
     options.max_influences = js_integer(call, "maxInfluences", options.max_influences);
     options.job = call->job;
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     return sinew_transfer_weights(call->model, call->other, &options, call->report);
 }
 
@@ -157,20 +157,20 @@ sinew_status js_attach(js_call *call) {
     options.scale = (float)js_number(call, "scale", options.scale);
     options.offset = js_vector(call, "offset");
     options.job = call->job;
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     return sinew_model_attach(call->model, call->other, &options, call->report);
 }
 
 sinew_status js_set_weights(js_call *call) {
     int index = js_integer(call, "primitive", -1);
-    SN_TRY(js_check_options(call));
+    JS_TRY(js_check_options(call));
     int mesh = 0;
     sinew_model_mesh each = SINEW_MODEL_MESH_INIT;
     for (; sinew_model_get_mesh(call->model, mesh, &each) && index >= each.primitive_count; mesh++)
         index -= each.primitive_count;
     sinew_model_primitive primitive = SINEW_MODEL_PRIMITIVE_INIT;
     if (!sinew_model_get_primitive(call->model, mesh, index, &primitive))
-        return SN_FAIL(call->report, SINEW_ERROR_ARGUMENT, "the model has no primitive of that index");
+        return js_refuse(call, "the model has no primitive of that index");
 
     size_t joint_bytes = 0, weight_bytes = 0;
     primitive.joints = (sinew_array){js_host_input("joints", &joint_bytes), 0};
@@ -178,9 +178,9 @@ sinew_status js_set_weights(js_call *call) {
     size_t count = weight_bytes / sizeof(float);
     if (count != joint_bytes / sizeof(uint16_t) || primitive.vertex_count == 0 ||
         count % (size_t)primitive.vertex_count)
-        return SN_FAIL(call->report, SINEW_ERROR_ARGUMENT,
-                       "joints and weights must be equally long, with the same number for each of the %d vertices",
-                       primitive.vertex_count);
+        return js_refuse(call,
+                         "joints and weights must be equally long, with the same number for each of the %d vertices",
+                         primitive.vertex_count);
     primitive.influence_count = (int)(count / (size_t)primitive.vertex_count);
     return sinew_model_set_weights(call->model, mesh, index, &primitive, call->report);
 }

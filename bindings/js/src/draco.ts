@@ -1,6 +1,6 @@
 // Answers the glTF reader's request to decode Draco streams, with Draco's own module. src/io/importer.h has the layout.
 
-/** The values of js_draco_failure. */
+/** The reasons of src/io/importer_wasm.c for giving no answer. */
 export const DRACO_ABSENT = 0;
 export const DRACO_DAMAGED = 1;
 

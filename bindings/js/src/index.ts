@@ -3,7 +3,7 @@ import { DRACO_ABSENT, type DracoModule, decodeDraco } from './draco.js';
 import { SinewError } from './error.js';
 import { currentInstance } from './instance.js';
 import { Model } from './model.js';
-import type { Bytes, Figure, LoadOptions } from './types.js';
+import type { BodyPlan, Bytes, Figure, FormatInfo, LoadOptions } from './types.js';
 
 export { SinewError, type Status } from './error.js';
 export { Model, type RigOptions } from './model.js';
@@ -50,4 +50,14 @@ export async function fromArrays(positions: ArrayLike<number>, indices: ArrayLik
 /** A mesh without a rig, to try things on. `detail`, from 0.25 to 8, scales the vertices along an edge. */
 export async function generate(figure: Figure, options: { detail?: number } = {}): Promise<Model> {
   return Model.create(await currentInstance(), 'generate', { options: { ...options, figure } });
+}
+
+/** The formats that `load` reads or `save` writes. */
+export async function formats(): Promise<FormatInfo[]> {
+  return (await currentInstance()).call<FormatInfo[]>('formats', {}).result;
+}
+
+/** The templates of `rig`, besides 'auto', 'chain' and 'shape'. */
+export async function bodyPlans(): Promise<BodyPlan[]> {
+  return (await currentInstance()).call<BodyPlan[]>('bodyPlans', {}).result;
 }

@@ -18,7 +18,7 @@ export interface Request extends JobOptions {
   /** The module takes the arrays of one name in turn. */
   inputs?: Record<string, ArrayBufferView[]>;
   readFile?: (path: string) => Uint8Array | undefined;
-  /** Gives a js_draco_failure where it cannot decode. */
+  /** Where it cannot decode, it gives a reason of src/io/importer_wasm.c. */
   decodeDraco?: (request: Uint8Array) => Uint8Array | number;
   /** Is appended to, whether or not the call succeeds. */
   warnings?: Warning[];

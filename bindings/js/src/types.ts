@@ -20,6 +20,18 @@ export interface LoadOptions {
 
 export type Format = 'glb' | 'gltf' | 'fbx' | 'vrm' | 'vrma' | 'obj' | 'ply' | 'stl' | 'off' | 'bvh';
 
+export interface FormatInfo {
+  /** Without its dot. */
+  extension: string;
+  read: boolean;
+  written: boolean;
+  /** Whether its files may hold a surface to rig. */
+  surfaces: boolean;
+  clips: boolean;
+  /** Whether it is made for one clip. */
+  oneClip: boolean;
+}
+
 export interface SaveOptions {
   /** For a format that holds one clip. Default: the first. */
   clip?: string | number;

@@ -22,7 +22,8 @@ after(() => rmSync(project, { recursive: true }));
 write('package.json', '{"type": "module"}');
 write('sinew.js', "export * from 'sinew';");
 run('npm', 'install', '--offline', '--no-audit', '--no-fund', tarball);
-const { fromArrays, generate, load, SinewError } = await import(pathToFileURL(join(project, 'sinew.js')));
+const installed = await import(pathToFileURL(join(project, 'sinew.js')));
+const { bodyPlans, formats, fromArrays, generate, load, SinewError } = installed;
 
 const bare = await generate('human', { detail: 0.4 });
 const rigged = bare.clone();
@@ -43,6 +44,13 @@ const failure = (status, message) => (error) => {
 test('the package is under 3 MB, and has the version of the library', () => {
   assert.ok(statSync(tarball).size < 3e6);
   assert.match(run(inRepository('build/bin/sinew'), '--version'), new RegExp(` ${version}\\b`));
+});
+
+test("the library's tables are listed", async () => {
+  assert.deepEqual((await bodyPlans()).slice(0, 3), ['humanoid', 'quadruped', 'biped']);
+  const bvh = (await formats()).find(({ extension }) => extension === 'bvh');
+  assert.deepEqual(bvh, { extension: 'bvh', read: true, written: true, surfaces: false, clips: true, oneClip: true });
+  assert.throws(() => rigged.skin({ method: 'none' }), failure('argument', /one of 'auto', 'rigid', .*'keep'/));
 });
 
 test('rigging gives the joints and the weights of the command line', async () => {

@@ -10,7 +10,8 @@ from . import _ffi
 from ._errors import DoubtWarning, Error, FileError, InputError, SinewWarning
 from ._model import Model, generate, load
 from ._robot import Robot
-from ._values import Decomposition, Fit, Pose, Reach, Skeleton, Solution
+from ._tables import body_plans, formats
+from ._values import Decomposition, Fit, Format, Pose, Reach, Skeleton, Solution
 
 __all__ = [
     "Decomposition",
@@ -18,6 +19,7 @@ __all__ = [
     "Error",
     "FileError",
     "Fit",
+    "Format",
     "InputError",
     "Model",
     "Pose",
@@ -26,6 +28,8 @@ __all__ = [
     "SinewWarning",
     "Skeleton",
     "Solution",
+    "body_plans",
+    "formats",
     "generate",
     "load",
 ]

@@ -58,6 +58,10 @@ def create(kind: str, name: str, /, *arguments: Any) -> Handle:
 def choice(group: str, name: str, option: str, **aliases: str) -> int:
     """The constant that an option names. `aliases` gives a constant the name that the command line has for it."""
     known = {aliases.get(key.replace("-", "_"), key): value for key, value in constants(group).items()}
+    return choice_among(known, name, option)
+
+
+def choice_among(known: dict[str, int], name: str, option: str) -> int:
     if str(name).lower() not in known:
         raise InputError(f"{option} takes {', '.join(sorted(known, key=known.__getitem__))}, not {name!r}")
     return known[name.lower()]

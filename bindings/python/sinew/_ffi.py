@@ -80,7 +80,7 @@ def _function(name: str) -> Any:
 
 @functools.cache
 def constants(group: str) -> dict[str, int]:
-    """SINEW_BIND_HEAT is constants("bind")["heat"]."""
+    """SINEW_NAMES_MIXAMO is constants("names")["mixamo"]."""
     prefix = f"SINEW_{group.upper()}_"
     return {
         name.removeprefix(prefix).lower().replace("_", "-"): int(values[0])

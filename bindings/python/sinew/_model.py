@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike
 
 from . import _armature
 from ._arrays import Floats, Indices, Path, indices, listed, load_options, numbers, places, read
-from ._calls import Progress, call, choice, create, job, warn
+from ._calls import Progress, call, choice, choice_among, create, job, warn
 from ._errors import DoubtWarning, InputError
 from ._ffi import Handle, constants, ctype, invoke, struct, text
+from ._tables import methods, templates
 from ._values import Decomposition, Fit, Pose, Reach, Skeleton
 from ._view import View
 
@@ -203,7 +204,7 @@ class Model:
         """
         plan = custom = None
         if isinstance(template, str) and not set(template) & set("./\\"):
-            plan = choice("template", template, "template")
+            plan = choice_among(templates(), template, "template")
         else:
             custom = _as_armature(template)
         chosen = {"no-cut": no_cut, "drop-base": drop_base, "extra-bones": extra_bones}
@@ -251,8 +252,8 @@ class Model:
             locked = np.array([view.find_node(name) for name in listed(lock)], np.int32)
             excluded = np.array([view.find_node(name) for name in listed(exclude)], np.int32)
             call("bind", draft, struct(
-                "bind_options", method=choice("bind", method, "method"), max_influences=max_influences, job=work,
-                pins=pinned, pin_count=len(pinned), locked_joints=locked, locked_joint_count=len(locked),
+                "bind_options", method=choice_among(methods(), method, "method"), max_influences=max_influences,
+                job=work, pins=pinned, pin_count=len(pinned), locked_joints=locked, locked_joint_count=len(locked),
                 excluded_joints=excluded, excluded_joint_count=len(excluded)))
 
     def conform(self, engine: str, *, height: float | None = None) -> None:

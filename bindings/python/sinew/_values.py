@@ -68,6 +68,21 @@ class Decomposition:
     """False where an `error` was asked for and is not met."""
 
 
+@dataclass(frozen=True)
+class Format:
+    """A file format, as `formats` lists it."""
+
+    extension: str
+    """Without its dot."""
+    read: bool
+    written: bool
+    surfaces: bool
+    """Whether its files may hold a surface to rig."""
+    clips: bool
+    one_clip: bool
+    """Whether it is made for one clip."""
+
+
 @dataclass(frozen=True, eq=False)
 class Solution:
     """What `Robot.ik` found, for each target. One that is not reached has the nearest answer within the limits."""

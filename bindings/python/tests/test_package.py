@@ -39,3 +39,11 @@ def test_the_manuals_examples_run(root):
     blocks = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text("utf-8"), re.DOTALL)
     exec("\n".join(blocks), {})
     assert sinew.load("person.glb").clips == ["walk"]
+
+
+def test_the_librarys_tables_are_listed():
+    assert sinew.body_plans()[:3] == ["humanoid", "quadruped", "biped"]
+    assert "chain" not in sinew.body_plans()
+    formats = {each.extension: each for each in sinew.formats()}
+    assert formats["bvh"] == sinew.Format("bvh", read=True, written=True, surfaces=False, clips=True, one_clip=True)
+    assert formats["dae"] == sinew.Format("dae", read=True, written=False, surfaces=True, clips=True, one_clip=False)

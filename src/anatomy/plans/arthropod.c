@@ -13,4 +13,11 @@ static const sn_plan_chain chains[] = {
     {SN_TWO_WINGS, .optional = true},
 };
 
-const sn_body_plan sn_arthropod_plan = {SINEW_TEMPLATE_ARTHROPOD, "arthropod", chains, SN_COUNT(chains)};
+const sn_body_plan sn_arthropod_plan = {
+    .kind = SINEW_TEMPLATE_ARTHROPOD,
+    .name = "arthropod",
+    .seen_as = SINEW_TEMPLATE_ARTHROPOD,
+    .moves_as = SINEW_TEMPLATE_ARTHROPOD,
+    .chains = chains,
+    .chain_count = SN_COUNT(chains),
+};

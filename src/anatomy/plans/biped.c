@@ -11,4 +11,11 @@ static const sn_plan_chain chains[] = {
     {SN_TWO_ARMS, .optional = true},
 };
 
-const sn_body_plan sn_biped_plan = {SINEW_TEMPLATE_BIPED, "biped", chains, SN_COUNT(chains)};
+const sn_body_plan sn_biped_plan = {
+    .kind = SINEW_TEMPLATE_BIPED,
+    .name = "biped",
+    .seen_as = SINEW_TEMPLATE_BIPED,
+    .moves_as = SINEW_TEMPLATE_BIPED,
+    .chains = chains,
+    .chain_count = SN_COUNT(chains),
+};

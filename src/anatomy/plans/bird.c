@@ -11,4 +11,11 @@ static const sn_plan_chain chains[] = {
     {SN_TWO_WINGS},
 };
 
-const sn_body_plan sn_bird_plan = {SINEW_TEMPLATE_BIRD, "bird", chains, SN_COUNT(chains)};
+const sn_body_plan sn_bird_plan = {
+    .kind = SINEW_TEMPLATE_BIRD,
+    .name = "bird",
+    .seen_as = SINEW_TEMPLATE_BIRD,
+    .moves_as = SINEW_TEMPLATE_BIRD,
+    .chains = chains,
+    .chain_count = SN_COUNT(chains),
+};

@@ -12,4 +12,11 @@ static const sn_plan_chain chains[] = {
     {SN_TWO_WINGS},
 };
 
-const sn_body_plan sn_dragon_plan = {SINEW_TEMPLATE_DRAGON, "dragon", chains, SN_COUNT(chains)};
+const sn_body_plan sn_dragon_plan = {
+    .kind = SINEW_TEMPLATE_DRAGON,
+    .name = "dragon",
+    .seen_as = SINEW_TEMPLATE_DRAGON,
+    .moves_as = SINEW_TEMPLATE_DRAGON,
+    .chains = chains,
+    .chain_count = SN_COUNT(chains),
+};

@@ -14,4 +14,11 @@ static const sn_plan_chain chains[] = {
      .optional = true},
 };
 
-const sn_body_plan sn_fish_plan = {SINEW_TEMPLATE_FISH, "fish", chains, SN_COUNT(chains)};
+const sn_body_plan sn_fish_plan = {
+    .kind = SINEW_TEMPLATE_FISH,
+    .name = "fish",
+    .seen_as = SINEW_TEMPLATE_FISH,
+    .moves_as = SINEW_TEMPLATE_FISH,
+    .chains = chains,
+    .chain_count = SN_COUNT(chains),
+};

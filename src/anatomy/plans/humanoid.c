@@ -12,4 +12,11 @@ static const sn_plan_chain chains[] = {
     {SN_TWO_WINGS, .optional = true},
 };
 
-const sn_body_plan sn_humanoid_plan = {SINEW_TEMPLATE_HUMANOID, "humanoid", chains, SN_COUNT(chains)};
+const sn_body_plan sn_humanoid_plan = {
+    .kind = SINEW_TEMPLATE_HUMANOID,
+    .name = "humanoid",
+    .seen_as = SINEW_TEMPLATE_HUMANOID,
+    .moves_as = SINEW_TEMPLATE_HUMANOID,
+    .chains = chains,
+    .chain_count = SN_COUNT(chains),
+};

@@ -6,4 +6,11 @@ static const sn_plan_chain chains[] = {
     {SN_TWO_LEGS},    {SN_TWO_FORELEGS},
 };
 
-const sn_body_plan sn_quadruped_plan = {SINEW_TEMPLATE_QUADRUPED, "quadruped", chains, SN_COUNT(chains)};
+const sn_body_plan sn_quadruped_plan = {
+    .kind = SINEW_TEMPLATE_QUADRUPED,
+    .name = "quadruped",
+    .seen_as = SINEW_TEMPLATE_QUADRUPED,
+    .moves_as = SINEW_TEMPLATE_QUADRUPED,
+    .chains = chains,
+    .chain_count = SN_COUNT(chains),
+};

@@ -1,5 +1,4 @@
-/* Reading a COLLADA file: its axes and unit, and the order of the rest. */
-#include "io/collada/collada.h"
+/* Reading COLLADA 1.4 or 1.5: its axes and unit, and the order of the rest. */
 #include "io/collada/reader.h"
 #include "io/image.h"
 

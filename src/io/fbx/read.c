@@ -1,5 +1,4 @@
-/* Reading an FBX: its settings, and the order of the rest. */
-#include "io/fbx/fbx.h"
+/* Reading FBX 6 or 7, binary or text: its settings, and the order of the rest. */
 #include "io/fbx/reader.h"
 
 enum { OLDEST_VERSION = 6000 };

@@ -1,5 +1,4 @@
-/* Writing an FBX: its header and settings, the order of the rest, and what the objects have in common. */
-#include "io/fbx/fbx.h"
+/* Writing binary FBX 7.4: its header and settings, the order of the rest, and what the objects have in common. */
 #include "io/fbx/writer.h"
 #include "model/events.h"
 #include "model/json.h"

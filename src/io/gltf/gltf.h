@@ -5,9 +5,6 @@
 #include "io/format.h"
 #include "io/json.h"
 
-sn_read_fn sn_gltf_read;
-sn_write_fn sn_gltf_write, sn_glb_write;
-
 enum { GLB_MAGIC = 0x46546c67, GLB_JSON = 0x4e4f534a, GLB_BINARY = 0x004e4942 };
 
 enum {

@@ -1,7 +1,7 @@
 /* Wavefront OBJ. Objects and groups become one mesh, as they share one list of vertices. */
 #include "base/strings.h"
 #include "io/dropped.h"
-#include "io/mesh/formats.h"
+#include "io/format.h"
 #include "io/mesh/mtl.h"
 #include "io/mesh/polygons.h"
 

@@ -1,6 +1,6 @@
 /* Wavefront OBJ, with an object for each node. Every vertex has one index for its position, UV and normal. */
+#include "io/format.h"
 #include "io/mesh/flat.h"
-#include "io/mesh/formats.h"
 #include "io/mesh/mtl.h"
 
 /* Many readers end a name at a space or a '#', and join lines at a backslash. */

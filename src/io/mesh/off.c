@@ -1,7 +1,7 @@
 /* Geomview's Object File Format, as text: [ST][C][N]OFF. */
 #include "io/dropped.h"
+#include "io/format.h"
 #include "io/mesh/flat.h"
-#include "io/mesh/formats.h"
 #include "io/mesh/polygons.h"
 
 typedef struct off_reader {

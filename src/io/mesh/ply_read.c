@@ -2,8 +2,8 @@
 #include <float.h>
 
 #include "io/dropped.h"
+#include "io/format.h"
 #include "io/image.h"
-#include "io/mesh/formats.h"
 #include "io/mesh/polygons.h"
 
 enum { MOST_ELEMENTS = 64, MOST_PROPERTIES = 1024 };

@@ -1,6 +1,6 @@
 /* Stanford PLY, binary and little-endian. */
+#include "io/format.h"
 #include "io/mesh/flat.h"
-#include "io/mesh/formats.h"
 
 sinew_status sn_ply_write(const sinew_model *model, const sn_destination *to, sinew_report *report) {
     sn_output *out = to->out;

@@ -1,8 +1,8 @@
 /* STL, binary and text. Corners at one place become one vertex, in the order in which they first appear. */
 #include "base/strings.h"
 #include "io/dropped.h"
+#include "io/format.h"
 #include "io/mesh/flat.h"
-#include "io/mesh/formats.h"
 #include "io/mesh/polygons.h"
 
 enum { TITLE_BYTES = 80, HEADER_BYTES = 84, FACET_BYTES = 50 };

@@ -47,8 +47,6 @@ sinew_status sn_srdf_parse(const sn_source *source, const sinew_mechanism *mecha
 /* The link of that name, or -1. A joint's name does not count. */
 int sn_link_named(const sinew_mechanism *mechanism, const char *name);
 
-sn_read_fn sn_urdf_read, sn_dh_read;
-
 /* sn_file_resolve, for what a URDF file refers to: it knows package:// paths, and allows the robot's package.
  * `widened` gets the source's options with that package allowed, for reading what the file refers to in turn. */
 sinew_status sn_package_resolve(const sn_source *source, const char *reference, char **path,

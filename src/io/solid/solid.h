@@ -6,8 +6,6 @@
 #include "io/format.h"
 #include "io/text.h"
 
-sn_read_fn sn_msh_read, sn_medit_read;
-
 typedef struct sn_solid {
     const sn_source *source;
     sinew_report *report;

@@ -80,7 +80,8 @@ const char *sinew_roles_builtin_clip(const sinew_roles *roles, int index, bool *
 }
 
 const char *sinew_plan_builtin_clip(sinew_template plan, int index, bool *loops) {
-    return name_at(repertoire_for(plan, true, true, false), index, loops);
+    const sn_body_plan *found = sn_body_plan_of(plan);
+    return found ? name_at(repertoire_for(found->moves_as, true, true, false), index, loops) : NULL;
 }
 
 static sn_move_set set_of_body(sinew_body body) {

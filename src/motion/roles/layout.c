@@ -44,7 +44,7 @@ bool sn_layout_parse(const char *name, sn_plan_joint *joint) {
 static bool has_collar_bone(sn_chain_kind kind) { return kind == SN_CHAIN_ARM || kind == SN_CHAIN_FORELEG; }
 
 bool sn_layout_name(const sn_layout *layout, const sn_joint_chain *chain, int index, char name[SN_NAME_SIZE]) {
-    const sn_plan_chain *named = sn_body_plan_chain(sn_body_plan_of(layout->plan), chain->kind);
+    const sn_plan_chain *named = sn_body_plan_chain(sn_body_plan_of(layout->own_plan), chain->kind);
     for (int i = 0; !named && sn_body_plan_at(i); i++)
         named = sn_body_plan_chain(sn_body_plan_at(i), chain->kind);
     index += has_collar_bone(chain->kind);
@@ -322,6 +322,34 @@ static sinew_template choose_plan(const sn_layout_clues *clues, const sn_layout 
     return armed && !stoops ? SINEW_TEMPLATE_HUMANOID : SINEW_TEMPLATE_BIPED;
 }
 
+/* Whether the skeleton has each chain that the plan needs, and no joint that only other plans have. */
+static bool names_fit(const sn_armature *a, const sn_body_plan *plan) {
+    int counts[SN_CHAIN_KINDS] = {0};
+    for (const sn_role_bone *bone = a->bones; bone < a->bones + a->count; bone++) {
+        sn_plan_joint joint;
+        if (bone->usable && sn_plan_find_joint(plan, bone->text, &joint))
+            counts[joint.chain->kind]++;
+        else if (bone->usable && sn_layout_parse(bone->text, &joint))
+            return false;
+    }
+    for (const sn_plan_chain *chain = plan->chains; chain < plan->chains + plan->chain_count; chain++) {
+        int copies = (chain->paired ? 2 : 1) * maxi(chain->least_repeats, 1);
+        if (!chain->optional && counts[chain->kind] < copies * chain->least)
+            return false;
+    }
+    return true;
+}
+
+/* The shape tells only the plans that have ways of moving of their own. Any other is known by its joints' names. */
+static const sn_body_plan *plan_by_names(const sn_armature *a, sinew_template shaped_as) {
+    const sn_body_plan *usual = sn_body_plan_of(shaped_as);
+    const sn_body_plan *plan;
+    for (int i = 0; (plan = sn_body_plan_at(i)); i++)
+        if (plan->moves_as != plan->kind && names_fit(a, plan) && !names_fit(a, usual))
+            return plan;
+    return usual;
+}
+
 static void apply_given(const sn_layout_clues *clues, sn_layout *layout) {
     bool on_all_fours = layout_has(layout, SN_CHAIN_FORELEG);
     for (int i = 0; i < clues->given_count; i++) {
@@ -364,7 +392,7 @@ bool sn_find_layout(const sn_layout_clues *clues, sn_pool *pool, sn_layout *layo
     apply_given(clues, layout);
     close_gaps(layout, taken);
     layout->up = layout->beyond_roles ? v3(0, 1, 0) : up;
-    layout->plan = SINEW_TEMPLATE_SHAPE;
+    layout->plan = layout->own_plan = SINEW_TEMPLATE_SHAPE;
     if (layout->chain_count < 2 || layout->chains[0].kind != SN_CHAIN_SPINE) {
         layout->chain_count = 0;
         return true;
@@ -373,6 +401,9 @@ bool sn_find_layout(const sn_layout_clues *clues, sn_pool *pool, sn_layout *layo
         layout->forward = find_forward(a, layout);
     if (a->skinned && !(own_names && has_front_toes(a)))
         free_arms(a, own_names ? 0.1f : 0.3f, layout); /* Our own forelegs would have had toes. */
-    layout->plan = choose_plan(clues, layout, own_names);
+    sinew_template shaped_as = choose_plan(clues, layout, own_names);
+    const sn_body_plan *plan = own_names ? plan_by_names(a, shaped_as) : sn_body_plan_of(shaped_as);
+    layout->own_plan = plan->kind;
+    layout->plan = plan->moves_as;
     return true;
 }

@@ -14,9 +14,10 @@ typedef struct sn_joint_chain {
 } sn_joint_chain;
 
 typedef struct sn_layout {
-    sinew_template plan; /* SINEW_TEMPLATE_SHAPE where none fits, and then there are no chains. */
-    vec3 up, forward;    /* In the bind pose's world. */
-    bool beyond_roles;   /* The roles of four limbs were not found, or were mistaken. */
+    sinew_template plan; /* The one that it moves as. SINEW_TEMPLATE_SHAPE where none fits: it then has no chains. */
+    sinew_template own_plan; /* The same, or a plan that moves as that one. It names the joints. */
+    vec3 up, forward;        /* In the bind pose's world. */
+    bool beyond_roles;       /* The roles of four limbs were not found, or were mistaken. */
     int chain_count;
     sn_joint_chain chains[SN_MOST_CHAINS]; /* In the order of their kinds, so the spine is first. */
 } sn_layout;

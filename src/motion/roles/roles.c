@@ -385,7 +385,9 @@ void sinew_roles_destroy(sinew_roles *roles) {
 
 sinew_body sinew_roles_body(const sinew_roles *roles) { return roles ? roles->body : SINEW_BODY_OTHER; }
 
-sinew_template sinew_roles_plan(const sinew_roles *roles) { return roles ? roles->layout->plan : SINEW_TEMPLATE_SHAPE; }
+sinew_template sinew_roles_plan(const sinew_roles *roles) {
+    return roles ? roles->layout->own_plan : SINEW_TEMPLATE_SHAPE;
+}
 
 int sinew_roles_joint(const sinew_roles *roles, const char *role) {
     for (int i = 0; roles && role && i < roles->count; i++)
@@ -393,6 +395,8 @@ int sinew_roles_joint(const sinew_roles *roles, const char *role) {
             return roles->list[i].joint;
     return -1;
 }
+
+int sinew_role_finger_side(const char *role) { return role_finger_side(sn_role_find(role)); }
 
 const sinew_role *sinew_roles_list(const sinew_roles *roles, int *count) {
     if (count)

@@ -14,11 +14,8 @@ static_assert(SN_PART_SAMPLES % SN_PATCHES == 0 && SN_PART_SAMPLES <= SN_FINAL_V
               "the first looks label their patches");
 
 sinew_template sn_known_plan(int plan) {
-    static const sinew_template kinds[SN_KNOWN_PLANS] = {
-        SINEW_TEMPLATE_HUMANOID, SINEW_TEMPLATE_QUADRUPED, SINEW_TEMPLATE_BIPED, SINEW_TEMPLATE_BIRD,
-        SINEW_TEMPLATE_DRAGON,   SINEW_TEMPLATE_ARTHROPOD, SINEW_TEMPLATE_FISH,  SINEW_TEMPLATE_SERPENT};
     assert(plan >= 0 && plan < SN_KNOWN_PLANS);
-    return kinds[plan];
+    return sn_body_plan_at(plan)->kind;
 }
 
 static void choose_plan(const sn_prior *prior, sn_recognition *recognition) {

@@ -8,7 +8,8 @@ import type { Shown } from '../session';
 import { rounded } from '../skeleton';
 import { type Page, update } from './page';
 
-const PLANS: Record<Template, string> = {
+/** A template that is not here is shown by its name. */
+const LABELS: Partial<Record<Template, string>> = {
   humanoid: 'Person',
   quadruped: 'Four-legged animal',
   biped: 'Two-legged dinosaur',
@@ -20,6 +21,8 @@ const PLANS: Record<Template, string> = {
   chain: 'Chain, such as a tentacle',
   shape: 'Any other shape',
 };
+const TEMPLATES: Template[] = [...SINEW_BODY_PLANS, 'chain', 'shape'];
+const PLANS = Object.fromEntries(TEMPLATES.map((name) => [name, LABELS[name] ?? name]));
 
 /** What becomes up and forward, from the figure's present left, up and forward. Left and right are the viewer's. */
 const TURNS: Record<string, (left: Vector3, up: Vector3, forward: Vector3) => [Vector3, Vector3]> = {
