@@ -1,5 +1,6 @@
 #include "io/headings.h"
 
+#include "base/strings.h"
 #include "base/vec.h"
 
 /* Each list has a space before and after each word. */
@@ -35,7 +36,7 @@ static bool is_among(const char *words, sn_span word) {
         sn_span listed = sn_take_word(&rest);
         bool same = sn_span_size(listed) == sn_span_size(word);
         for (size_t i = 0; same && i < sn_span_size(word); i++)
-            same = listed.at[i] == (word.at[i] >= 'A' && word.at[i] <= 'Z' ? word.at[i] - 'A' + 'a' : word.at[i]);
+            same = listed.at[i] == sn_lower(word.at[i]);
         if (same)
             return true;
     }

@@ -6,6 +6,7 @@
 
 #include "model/ik_bones.h"
 #include "model/json.h"
+#include "model/property.h"
 
 static const char EXTENSION[] = "SINEW_helper";
 static const char *const KINDS[] = {
@@ -145,10 +146,8 @@ static bool drive(sinew_model *model, sn_animation *clip, int node, const sn_hel
                 sn_helper_pose(helper, sample_source(sources, model->nodes[helper->source].local, times[k]));
             channel->times[k] = times[k];
             last = quat_align(pose.rotation, last);
-            if (p == SINEW_ROTATION)
-                memcpy(channel->values + 4 * (size_t)k, &last, sizeof last);
-            else
-                v3_store(channel->values + 3 * (size_t)k, p == SINEW_TRANSLATION ? pose.translation : pose.scale);
+            pose.rotation = last;
+            channel_set_value(channel, (size_t)k, &pose);
         }
     }
     return !pool->failed;

@@ -7,6 +7,7 @@
 
 #include "model/helper.h"
 #include "model/ik_bones.h"
+#include "model/property.h"
 
 #define SAME_TRANSFORM 1e-5f /* Radians, or a share of a length: below it, a clip needs no channel. */
 
@@ -130,14 +131,6 @@ static bool pose_meshes(sinew_model *model, const sn_frame *bind, const sn_frame
     return true;
 }
 
-static bool differs(const transform *old, const transform *now, sinew_property property) {
-    if (property == SINEW_ROTATION)
-        return quat_angle(quat_mul(quat_conjugate(old->rotation), now->rotation)) > SAME_TRANSFORM;
-    vec3 before = property == SINEW_SCALE ? old->scale : old->translation;
-    vec3 after = property == SINEW_SCALE ? now->scale : now->translation;
-    return v3_distance(before, after) > SAME_TRANSFORM * v3_length(before);
-}
-
 /* `keyed` is scratch, with a bit a property for each node. */
 static bool hold_old_defaults(sinew_model *model, sn_animation *clip, const sn_frame *posed, uint8_t *keyed) {
     static const sinew_property properties[] = {SINEW_TRANSLATION, SINEW_ROTATION, SINEW_SCALE};
@@ -149,15 +142,12 @@ static bool hold_old_defaults(sinew_model *model, sn_animation *clip, const sn_f
         const transform *old = &model->nodes[node].local;
         for (int i = 0; i < SN_COUNT(properties); i++) {
             sinew_property property = properties[i];
-            if (keyed[node] & 1 << property || !differs(old, &posed->locals[node], property))
+            if (keyed[node] & 1 << property || property_agrees(old, &posed->locals[node], property, SAME_TRANSFORM, 0))
                 continue;
             sn_channel *channel = sn_clip_append_channel(model, clip, node, property, SINEW_LINEAR, 1);
             if (!channel)
                 return false;
-            if (property == SINEW_ROTATION)
-                memcpy(channel->values, &old->rotation, sizeof old->rotation);
-            else
-                v3_store(channel->values, property == SINEW_SCALE ? old->scale : old->translation);
+            channel_set_value(channel, 0, old);
         }
     }
     return true;

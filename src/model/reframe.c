@@ -6,6 +6,7 @@
  */
 #include "model/reframe.h"
 
+#include "model/drivers.h"
 #include "model/json.h"
 #include "model/rekey.h"
 
@@ -118,8 +119,7 @@ static bool list_new_roots(const reframer *r, sinew_model *draft, const bool *sh
 
 static void leave_fitted_setups(sinew_model *model, sinew_report *report) {
     for (sn_mesh *mesh = model->meshes; mesh != SN_PAST(model->meshes, model->mesh_count); mesh++)
-        if (sn_extension_get(mesh->carried, "SINEW_correctives") &&
-            sn_extension_drop(mesh->carried, "SINEW_correctives"))
+        if (sn_mesh_drop_drivers(mesh))
             sn_warn_dropped(report,
                             "%s: its correctives were fitted to the old rest pose, and become plain morph targets",
                             sn_model_label(model));

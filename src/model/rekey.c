@@ -1,8 +1,7 @@
 #include "model/rekey.h"
 
-#include <string.h>
-
 #include "model/json.h"
+#include "model/property.h"
 #include "model/timing.h"
 
 /* Radians, or a share of a scale or of a bone's length. Products of a skeleton's matrices leave a tenth of it. */
@@ -18,11 +17,7 @@ typedef struct key_table {
 } key_table;
 
 static bool same_value(const transform *a, const transform *b, sinew_property property) {
-    if (property == SINEW_ROTATION)
-        return quat_angle(quat_mul(quat_conjugate(a->rotation), b->rotation)) <= SAME_VALUE;
-    if (property == SINEW_SCALE)
-        return v3_distance(a->scale, b->scale) <= SAME_VALUE * v3_length(a->scale);
-    return v3_distance(a->translation, b->translation) <= SAME_PLACE + SAME_VALUE * v3_length(a->translation);
+    return property_agrees(a, b, property, SAME_VALUE, SAME_PLACE);
 }
 
 static bool is_constant(const key_table *keys, int column, sinew_property property) {
@@ -39,13 +34,11 @@ static bool add_channel(sinew_model *model, sn_animation *clip, const key_table 
     sn_channel *channel = sn_clip_append_channel(model, clip, node, property, SINEW_LINEAR, count);
     quat rotation = model->nodes[node].local.rotation;
     for (size_t k = 0; channel && k < (size_t)count; k++) {
-        const transform *local = &keys->locals[k * stride * keys->node_count + column];
+        transform local = keys->locals[k * stride * keys->node_count + column];
         channel->times[k] = keys->times[k * stride];
-        rotation = quat_align(local->rotation, rotation);
-        if (property == SINEW_ROTATION)
-            memcpy(channel->values + 4 * k, &rotation, sizeof rotation);
-        else
-            v3_store(channel->values + 3 * k, property == SINEW_SCALE ? local->scale : local->translation);
+        rotation = quat_align(local.rotation, rotation);
+        local.rotation = rotation;
+        channel_set_value(channel, k, &local);
     }
     return channel != NULL;
 }

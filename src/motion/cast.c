@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "motion/roles/armature.h"
+#include "motion/roles/roles.h"
 
 #define UPRIGHT_COSINE 0.8f
 

@@ -21,7 +21,5 @@ static inline int grid_key_frame(sn_frame_grid grid, int key) { return mini(key 
 bool sn_keys_add(sinew_model *model, int node, const transform *frames, bool still, sn_frame_grid grid, bool turns,
                  bool slides);
 bool sn_keys_are_finite(const transform *frames, size_t count);
-/* Whether two transforms agree in a property, to a share of its size or to as many radians. */
-bool sn_keys_agree(const transform *a, const transform *b, sinew_property property, float tolerance);
 
 #endif

@@ -7,7 +7,7 @@
 #include "model/helper.h"
 #include "model/merge.h"
 #include "model/timing.h"
-#include "motion/roles/armature.h"
+#include "motion/roles/roles.h"
 
 #define MOST_JOINT_FRAMES 1.5e7 /* Frames times the source's nodes and the target's roles. */
 #define LEAST_RATE 24.0         /* Contacts cannot be told at fewer frames a second. */

@@ -8,7 +8,7 @@
 #include "motion/clips.h"
 #include "motion/footfalls.h"
 #include "motion/retarget.h"
-#include "motion/roles/armature.h"
+#include "motion/roles/roles.h"
 
 #define SAME_POSE 2e-3f    /* Radians, or shares of a bone: what exporters' rounding leaves. */
 #define LEAST_MOTION 0.02f /* The same. Less is not worth a warning. */

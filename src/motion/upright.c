@@ -2,6 +2,7 @@
 #include <sinew/motion.h>
 
 #include "model/frame.h"
+#include "motion/roles/roles.h"
 
 enum { SAMPLES = 16 };
 #define UPRIGHT_COSINE 0.7f /* Within 45 degrees of the axis. */
@@ -49,8 +50,8 @@ sinew_status sinew_model_stand_upright(sinew_model *model, sinew_report *report)
     sinew_status status = sinew_roles_from_model(model, NULL, &roles, NULL);
     if (status != SINEW_OK)
         return status == SINEW_ERROR_MEMORY ? SN_NO_MEMORY(report) : SINEW_OK;
-    figure_ends ends = {sinew_roles_joint(roles, "Head"), sinew_roles_joint(roles, "LeftFoot"),
-                        sinew_roles_joint(roles, "RightFoot")};
+    figure_ends ends = {sn_roles_joint(roles, SN_HEAD), sn_roles_joint(roles, role_limb(SN_LEGS + SN_LEFT, SN_END)),
+                        sn_roles_joint(roles, role_limb(SN_LEGS + SN_RIGHT, SN_END))};
     sinew_roles_destroy(roles);
     if (ends.head < 0 || ends.left_foot < 0 || ends.right_foot < 0)
         return SINEW_OK;

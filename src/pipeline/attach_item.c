@@ -1,19 +1,23 @@
 /* An item on a rigged model: a child of one joint, or clothing with the body's weights. */
-#include <stdio.h>
-
 #include <sinew/attach.h>
 #include <sinew/motion.h>
 #include <sinew/weights_edit.h>
 
-#include "anatomy/words.h"
 #include "base/sized.h"
 #include "model/merge.h"
 #include "model/strip.h"
 #include "model/subtree.h"
+#include "motion/roles/roles.h"
 
 /* Of the model's size. */
 #define AT_JOINT 0.06f   /* An item this near to its joint may have been modelled there. */
 #define OFF_ORIGIN 0.02f /* One that is this far from its own origin was. */
+#define LARGEST_ITEM 3   /* Times as large, and times as small. Past these, the item's unit is likely another. */
+#define SMALLEST_ITEM 300
+
+/* Where a hand closes round a grip, in lengths of the hand. */
+#define GRIP_ALONG 0.5f
+#define GRIP_OFF_PALM 0.15f
 
 #define HAT_DEPTH 0.35f /* How far a hat comes down over the crown, against the head's width. */
 
@@ -29,6 +33,7 @@ typedef struct dressing {
     sinew_report *report;
 } dressing;
 
+static int role(const dressing *d, int which) { return sn_roles_joint(d->roles, which); }
 static vec3 place_of(const dressing *d, int node) { return affine_origin(&d->bind.worlds[node]); }
 
 static void move_item(const dressing *d, transform by) {
@@ -74,7 +79,8 @@ static sinew_status flatten_item(dressing *d) {
 
 /* How the figure stands, as a turn from +Y up and +Z forward. */
 static quat find_facing(const dressing *d) {
-    int left = sinew_roles_joint(d->roles, "LeftUpperLeg"), right = sinew_roles_joint(d->roles, "RightUpperLeg");
+    int left = role(d, role_limb(SN_LEGS + SN_LEFT, SN_UPPER));
+    int right = role(d, role_limb(SN_LEGS + SN_RIGHT, SN_UPPER));
     vec3 up = v3(0, 1, 0), across = v3(1, 0, 0);
     if (left >= 0 && right >= 0)
         across = v3_unit_or(v3_reject(v3_sub(place_of(d, left), place_of(d, right)), up), across);
@@ -99,17 +105,12 @@ static bool measure_flesh(const dressing *d, int joint, quat turn, vec3 *low, ve
     return true;
 }
 
-static int finger(const dressing *d, const char *side, const char *name) {
-    char role[32];
-    snprintf(role, sizeof role, "%s%sProximal", side, name);
-    return sinew_roles_joint(d->roles, role);
-}
-
 /* A grip's +Y runs from the little finger to the thumb, and its +Z along the fingers, where a blade's edge points. */
-static bool find_grip(const dressing *d, int hand, bool left, transform *grip) {
-    const char *side = left ? "Left" : "Right";
-    int index = finger(d, side, "Index"), middle = finger(d, side, "Middle"), little = finger(d, side, "Little");
-    int forearm = sinew_roles_joint(d->roles, left ? "LeftLowerArm" : "RightLowerArm");
+static bool find_grip(const dressing *d, int hand, int side, transform *grip) {
+    int index = role(d, role_finger(side, SN_INDEX, 0));
+    int middle = role(d, role_finger(side, SN_MIDDLE, 0));
+    int little = role(d, role_finger(side, SN_LITTLE, 0));
+    int forearm = role(d, role_limb(SN_ARMS + side, SN_LOWER));
     vec3 wrist = place_of(d, hand), forward = quat_rotate(grip->rotation, v3(0, 0, 1));
     vec3 along = v3_unit_or(middle >= 0 ? v3_sub(place_of(d, middle), wrist)
                                         : v3_sub(wrist, place_of(d, forearm < 0 ? hand : forearm)),
@@ -122,7 +123,8 @@ static bool find_grip(const dressing *d, int hand, bool left, transform *grip) {
         return false;
     /* The palm of a left hand faces the grip's -X. */
     grip->translation =
-        v3_add(wrist, quat_rotate(grip->rotation, v3((left ? -0.15f : 0.15f) * high.z, 0, 0.5f * high.z)));
+        v3_add(wrist, quat_rotate(grip->rotation, v3((side == SN_LEFT ? -GRIP_OFF_PALM : GRIP_OFF_PALM) * high.z, 0,
+                                                     GRIP_ALONG * high.z)));
     return true;
 }
 
@@ -137,16 +139,16 @@ static sinew_status bring_to_joint(const dressing *d, int joint) {
         return SN_NO_MEMORY(d->report);
     SN_TRY(sn_surface_gather(d->item, &frame, SN_SURFACE_SCENE, d->pool, &item, d->report));
     float size = v3_largest(v3_sub(d->body.high, d->body.low)), length = v3_largest(v3_sub(item.high, item.low));
-    if (length > 3 * size || length < size / 300)
+    if (length > LARGEST_ITEM * size || length < size / SMALLEST_ITEM)
         sn_warn_doubtful(d->report, "%s: it is %s than %s; if its unit differs, give it a scale",
                          sn_model_label(d->item), length > size ? "far larger" : "far smaller",
                          sn_model_label(d->model));
     transform seat = {place_of(d, joint), find_facing(d), {1, 1, 1}};
-    bool left = joint == sinew_roles_joint(d->roles, "LeftHand"), head = joint == sinew_roles_joint(d->roles, "Head");
     vec3 low, high, origin = v3(0, 0, 0);
-    if ((left || joint == sinew_roles_joint(d->roles, "RightHand")) && !find_grip(d, joint, left, &seat))
-        return SN_NO_MEMORY(d->report);
-    if (head) {
+    for (int side = 0; side < 2; side++)
+        if (joint == role(d, role_limb(SN_ARMS + side, SN_END)) && !find_grip(d, joint, side, &seat))
+            return SN_NO_MEMORY(d->report);
+    if (joint == role(d, SN_HEAD)) {
         if (!measure_flesh(d, joint, seat.rotation, &low, &high))
             return SN_NO_MEMORY(d->report);
         origin = v3((item.low.x + item.high.x) / 2, item.low.y, (item.low.z + item.high.z) / 2);

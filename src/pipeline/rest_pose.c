@@ -3,14 +3,13 @@
  * The trunk is squared, and then each limb is aimed bone by bone from the trunk outward. A bent elbow or knee shows
  * which way its limb is twisted, the knuckles show the palm, and the mesh shows the sole. The head keeps its attitude,
  * which the skeleton does not tell. A figure that has the pose already is not moved. */
-#include <stdio.h>
-
 #include <sinew/motion.h>
 #include <sinew/rest_pose.h>
 
 #include "base/sized.h"
 #include "model/rebind.h"
 #include "model/subtree.h"
+#include "motion/roles/roles.h"
 
 /* Degrees. */
 #define A_POSE_DROP 45
@@ -19,6 +18,10 @@
 #define MOST_LIMB_TWIST 95 /* What a shoulder or a hip can turn; a joint that bends the wrong way asks for more. */
 #define FLAT_ENOUGH 6      /* A sole this near to level is left alone, since soles are rounded. */
 #define AXIS_SNAP 30       /* A figure this near to the axes is taken to stand on them. */
+#define SLIGHT_BEND 15     /* An elbow or a knee that is bent less does not show the limb's twist, */
+#define CLEAR_BEND 40      /* and from this on it is trusted in full. */
+#define DOUBTFUL_TWIST 130 /* A joint that asks for more twist may be bent backward, */
+#define BACKWARD_TWIST 160 /* and from this on it is. */
 
 enum { MOST_SOLE_POINTS = 2000 };
 
@@ -36,24 +39,24 @@ typedef struct posing {
     vec3 *sole;
 } posing;
 
-static int role(const posing *p, const char *name) { return sinew_roles_joint(p->roles, name); }
-
-static int side_role(const posing *p, int side, const char *name, const char *suffix) {
-    char full[64];
-    snprintf(full, sizeof full, "%s%s%s", side ? "Right" : "Left", name, suffix);
-    return role(p, full);
+static int role(const posing *p, int which) { return sn_roles_joint(p->roles, which); }
+static int limb_joint(const posing *p, int limb, int joint) { return role(p, role_limb(limb, joint)); }
+static int finger_joint(const posing *p, int side, int finger, int joint) {
+    return role(p, role_finger(side, finger, joint));
 }
 
 static vec3 place(const posing *p, int node) { return affine_origin(&p->bind.worlds[node]); }
 static vec3 way(const posing *p, int from, int to) { return v3_sub(place(p, to), place(p, from)); }
 static vec3 outward(const posing *p, int side) { return side ? v3_neg(p->left) : p->left; }
 
-static vec3 pair_middle(const posing *p, const char *name) {
-    return v3_lerp(place(p, side_role(p, 0, name, "")), place(p, side_role(p, 1, name, "")), 0.5f);
+/* `pair` is SN_ARMS or SN_LEGS. */
+static vec3 pair_middle(const posing *p, int pair, int joint) {
+    return v3_lerp(place(p, limb_joint(p, pair + SN_LEFT, joint)), place(p, limb_joint(p, pair + SN_RIGHT, joint)),
+                   0.5f);
 }
 
-static vec3 pair_across(const posing *p, const char *name) {
-    return v3_unit(way(p, side_role(p, 1, name, ""), side_role(p, 0, name, "")));
+static vec3 pair_across(const posing *p, int pair) {
+    return v3_unit(way(p, limb_joint(p, pair + SN_RIGHT, SN_UPPER), limb_joint(p, pair + SN_LEFT, SN_UPPER)));
 }
 
 static int aimed_above(const posing *p, int node) {
@@ -94,31 +97,23 @@ static float excess(float angle, float tolerance) {
     return angle - clampf(angle, -radiansf(tolerance), radiansf(tolerance));
 }
 
-static vec3 snapped(vec3 direction, float degrees) {
-    for (int i = 0; i < 6; i++) {
-        vec3 axis = v3_scale(v3_axis((i + 1) % 3), i < 3 ? 1 : -1);
-        if (v3_angle(axis, direction) < radiansf(degrees))
-            return axis;
-    }
-    return v3_unit(direction);
-}
-
 static void find_axes(posing *p) {
-    vec3 trunk = v3_sub(pair_middle(p, "UpperArm"), pair_middle(p, "UpperLeg"));
-    vec3 rise = v3_sub(pair_middle(p, "UpperArm"), pair_middle(p, "Foot"));
-    vec3 across = v3_add(pair_across(p, "UpperLeg"), pair_across(p, "UpperArm"));
-    p->up = v3_unit_or(snapped(v3_add(trunk, rise), 1.5f * AXIS_SNAP), v3(0, 1, 0));
-    p->left = v3_unit_or(v3_reject(snapped(v3_reject(across, p->up), AXIS_SNAP), p->up), v3_perpendicular(p->up));
+    vec3 trunk = v3_sub(pair_middle(p, SN_ARMS, SN_UPPER), pair_middle(p, SN_LEGS, SN_UPPER));
+    vec3 rise = v3_sub(pair_middle(p, SN_ARMS, SN_UPPER), pair_middle(p, SN_LEGS, SN_END));
+    vec3 across = v3_add(pair_across(p, SN_LEGS), pair_across(p, SN_ARMS));
+    p->up = v3_unit_or(sn_snap_to_axis(v3_add(trunk, rise), 1.5f * AXIS_SNAP), v3(0, 1, 0));
+    p->left =
+        v3_unit_or(v3_reject(sn_snap_to_axis(v3_reject(across, p->up), AXIS_SNAP), p->up), v3_perpendicular(p->up));
     p->forward = v3_cross(p->left, p->up);
 }
 
 /* The line of the hips and that of the shoulders both come to run to the left, and the spine shares the difference. */
 static void square_trunk(posing *p) {
-    static const char *const spine[] = {"Hips", "Spine", "Chest", "UpperChest"};
-    vec3 trunk = v3_sub(pair_middle(p, "UpperArm"), pair_middle(p, "UpperLeg"));
+    static const int spine[] = {SN_HIPS, SN_SPINE, SN_CHEST, SN_UPPER_CHEST};
+    vec3 trunk = v3_sub(pair_middle(p, SN_ARMS, SN_UPPER), pair_middle(p, SN_LEGS, SN_UPPER));
     float pitch = excess(angle_about(p->left, trunk, p->up), MOST_LEAN);
-    quat pelvis = twisted(quat_between(pair_across(p, "UpperLeg"), p->left), p->left, pitch);
-    quat chest = twisted(quat_between(pair_across(p, "UpperArm"), p->left), p->left, pitch);
+    quat pelvis = twisted(quat_between(pair_across(p, SN_LEGS), p->left), p->left, pitch);
+    quat chest = twisted(quat_between(pair_across(p, SN_ARMS), p->left), p->left, pitch);
     int joints[SN_COUNT(spine)], count = 0;
     for (int i = 0; i < SN_COUNT(spine); i++)
         if (role(p, spine[i]) >= 0)
@@ -126,26 +121,24 @@ static void square_trunk(posing *p) {
     for (int i = 0; i < count; i++)
         turn_joint(p, joints[i], i ? joints[i - 1] : -1,
                    quat_slerp(pelvis, chest, (float)i / (float)maxi(count - 1, 1)));
-    if (role(p, "Head") >= 0)
-        turn_joint(p, role(p, "Head"), -1, quat_identity());
+    if (role(p, SN_HEAD) >= 0)
+        turn_joint(p, role(p, SN_HEAD), -1, quat_identity());
 }
 
 /* Lays both bones of a limb along `aim`, so that its middle joint would bend towards `fold`. Without an end joint, the
  * lower bone stays as it is to the upper. */
 static void straighten_limb(posing *p, const int joints[3], vec3 aim, vec3 fold) {
-    int carrier = aimed_above(p, joints[0]) < 0 ? role(p, "Hips") : -1;
+    int carrier = aimed_above(p, joints[0]) < 0 ? role(p, SN_HIPS) : -1;
     vec3 upper = way(p, joints[0], joints[1]);
     vec3 lower = joints[2] < 0 ? upper : way(p, joints[1], joints[2]);
     quat turn = swung(inherited(p, joints[0], carrier).rotation, upper, aim);
     float twist = angle_about(aim, quat_rotate(turn, lower), fold);
-    float trust = smoothstepf(radiansf(15), radiansf(40), v3_angle(upper, lower)) *
-                  (1 - smoothstepf(radiansf(130), radiansf(160), fabsf(twist)));
+    float trust = smoothstepf(radiansf(SLIGHT_BEND), radiansf(CLEAR_BEND), v3_angle(upper, lower)) *
+                  (1 - smoothstepf(radiansf(DOUBTFUL_TWIST), radiansf(BACKWARD_TWIST), fabsf(twist)));
     turn = twisted(turn, aim, trust * (twist - excess(twist, MOST_LIMB_TWIST)));
     turn_joint(p, joints[0], carrier, turn);
     turn_joint(p, joints[1], joints[0], swung(turn, lower, aim));
 }
-
-static const char *const fingers[] = {"Index", "Middle", "Ring", "Little"};
 
 static int only_child(const sinew_model *model, int node) {
     int child = -1, count = 0;
@@ -160,11 +153,10 @@ static int only_child(const sinew_model *model, int node) {
 
 /* Each finger is uncurled into the palm's plane, and keeps its spread, so that neighbours do not cross. */
 static void straighten_fingers(posing *p, int side, vec3 along) {
-    static const char *const phalanges[] = {"Proximal", "Intermediate", "Distal"};
-    for (int f = 0; f < SN_COUNT(fingers); f++) {
+    for (int f = SN_INDEX; f < SN_FINGERS; f++) {
         vec3 aim = along;
-        for (int k = 0; k < SN_COUNT(phalanges); k++) {
-            int joint = side_role(p, side, fingers[f], phalanges[k]);
+        for (int k = 0; k < SN_FINGER_JOINTS; k++) {
+            int joint = finger_joint(p, side, f, k);
             int next = joint < 0 ? -1 : only_child(p->model, joint);
             if (next < 0)
                 break;
@@ -182,21 +174,21 @@ static void straighten_fingers(posing *p, int side, vec3 along) {
 static void measure_hand(const posing *p, int side, int hand, vec3 *along, vec3 *across) {
     int first = -1, last = -1;
     *along = v3(0, 0, 0);
-    for (int f = 0; f < SN_COUNT(fingers); f++) {
-        int knuckle = side_role(p, side, fingers[f], "Proximal");
+    for (int f = SN_INDEX; f < SN_FINGERS; f++) {
+        int knuckle = finger_joint(p, side, f, 0);
         if (knuckle < 0)
             continue;
         *along = v3_add(*along, way(p, hand, knuckle));
         first = first < 0 ? knuckle : first;
         last = knuckle;
     }
-    int thumb = side_role(p, side, "Thumb", "Proximal");
+    int thumb = finger_joint(p, side, SN_THUMB, 1);
     *across = first != last ? way(p, last, first) : thumb >= 0 && first >= 0 ? way(p, first, thumb) : v3(0, 0, 0);
 }
 
 static void pose_arm(posing *p, int side, sinew_rest_pose pose) {
-    const int joints[3] = {side_role(p, side, "UpperArm", ""), side_role(p, side, "LowerArm", ""),
-                           side_role(p, side, "Hand", "")};
+    const int joints[3] = {limb_joint(p, SN_ARMS + side, SN_UPPER), limb_joint(p, SN_ARMS + side, SN_LOWER),
+                           limb_joint(p, SN_ARMS + side, SN_END)};
     float drop = pose == SINEW_REST_A ? radiansf(A_POSE_DROP) : 0;
     vec3 aim = v3_madd(v3_scale(outward(p, side), cosf(drop)), p->up, -sinf(drop));
     straighten_limb(p, joints, aim, p->forward);
@@ -274,11 +266,11 @@ static vec3 sole_normal(const vec3 *points, int count, vec3 down, vec3 toes) {
 
 /* Widens `floors` by the foot's depth along the down axis, before and after its move. */
 static void pose_leg(posing *p, int side, float floors[2]) {
-    const int joints[3] = {side_role(p, side, "UpperLeg", ""), side_role(p, side, "LowerLeg", ""),
-                           side_role(p, side, "Foot", "")};
+    const int joints[3] = {limb_joint(p, SN_LEGS + side, SN_UPPER), limb_joint(p, SN_LEGS + side, SN_LOWER),
+                           limb_joint(p, SN_LEGS + side, SN_END)};
     vec3 down = v3_neg(p->up);
     straighten_limb(p, joints, down, v3_neg(p->forward));
-    int count = gather_foot(p, joints[2]), ball = side_role(p, side, "Toes", "");
+    int count = gather_foot(p, joints[2]), ball = limb_joint(p, SN_LEGS + side, SN_TOES);
     vec3 shin = v3_unit_or(way(p, joints[1], joints[2]), down);
     vec3 toes = ball >= 0 ? way(p, joints[2], ball) : v3(0, 0, 0);
     quat leg = p->moves[joints[1]].rotation;
@@ -321,14 +313,19 @@ static void find_moves(posing *p, sinew_rest_pose pose) {
 }
 
 static sinew_status check_humanoid(const posing *p, sinew_report *report) {
-    static const char *const needed[] = {"UpperArm", "LowerArm", "UpperLeg", "LowerLeg", "Foot"};
-    if (sinew_roles_body(p->roles) != SINEW_BODY_HUMANOID || role(p, "Hips") < 0)
+    static const struct {
+        int pair, joint;
+    } needed[] = {
+        {SN_ARMS, SN_UPPER}, {SN_ARMS, SN_LOWER}, {SN_LEGS, SN_UPPER}, {SN_LEGS, SN_LOWER}, {SN_LEGS, SN_END}};
+    if (sinew_roles_body(p->roles) != SINEW_BODY_HUMANOID || role(p, SN_HIPS) < 0)
         return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: only a humanoid has a T pose or an A pose, and this is none",
                        sn_model_label(p->model));
-    for (int i = 0; i < 2 * SN_COUNT(needed); i++)
-        if (side_role(p, i % 2, needed[i / 2], "") < 0)
-            return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: it cannot take a standard pose, as no joint is its %s%s",
-                           sn_model_label(p->model), i % 2 ? "Right" : "Left", needed[i / 2]);
+    for (int i = 0; i < SN_COUNT(needed); i++)
+        for (int side = 0; side < 2; side++)
+            if (limb_joint(p, needed[i].pair + side, needed[i].joint) < 0)
+                return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: it cannot take a standard pose, as no joint is its %s",
+                               sn_model_label(p->model),
+                               sn_role_name(role_limb(needed[i].pair + side, needed[i].joint)));
     int count;
     const sinew_role *list = sinew_roles_list(p->roles, &count);
     for (int i = 0; i < count; i++)

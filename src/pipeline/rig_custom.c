@@ -3,7 +3,7 @@
 #include "pipeline/rig_custom.h"
 
 #include "base/strings.h"
-#include "motion/roles/armature.h"
+#include "motion/roles/roles.h"
 #include "rig/curve.h"
 
 /* In a skeleton that Sinew drew, whose joints bear their roles' names. */

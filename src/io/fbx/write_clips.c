@@ -1,5 +1,7 @@
 /* Takes. Every curve is linear, as several importers read no other kind, and rotations are Euler angles. So a channel
  * keeps its own keys, and gets more between them wherever a straight run would stray from glTF's interpolation. */
+#include <assert.h>
+
 #include "io/fbx/track.h"
 #include "io/fbx/writer.h"
 #include "model/timing.h"
@@ -147,6 +149,7 @@ static void bake(baker *b, float duration) {
 /* A curve that never changes keeps its first key and its last. */
 static void write_curve(baker *b, size_t component, int64_t curve_node, const char *property) {
     fbx_encoder *out = b->w->out;
+    assert(b->count > 0 && component < b->width);
     bool idle = true;
     for (size_t k = 0; k < b->count; k++) {
         b->column[k] = (float)b->values[k * b->width + component];

@@ -1,4 +1,6 @@
 /* Geometry. A mesh's primitives become one mesh with a material for each face, and its vertices keep their order. */
+#include <assert.h>
+
 #include "io/fbx/writer.h"
 #include "io/mesh/flat.h"
 #include "io/normals.h"
@@ -27,6 +29,7 @@ typedef struct geometry_writer {
 static void open_element(geometry_writer *g, const char *type, int layer, const char *name, const char *mapping,
                          bool indexed) {
     fbx_encoder *out = g->w->out;
+    assert(g->element_count < MOST_LAYER_ELEMENTS);
     g->elements[g->element_count].type = type;
     g->elements[g->element_count++].layer = layer;
     sn_fbx_open(out, type, "I", layer);

@@ -2,6 +2,7 @@
 #include "base/strings.h"
 #include "io/dropped.h"
 #include "io/format.h"
+#include "io/mesh/exact_index.h"
 #include "io/mesh/flat.h"
 #include "io/mesh/polygons.h"
 
@@ -12,39 +13,25 @@ typedef struct stl_reader {
     const sn_source *source;
     sinew_report *report;
     sn_dropped dropped;
-    int *table; /* A hash table of the vertices, each plus one. */
-    size_t table_size;
+    sn_exact_index vertices;
+    vec3 corner; /* The one that is being read. */
 } stl_reader;
 
-static int *slot_of(const stl_reader *r, vec3 p) {
-    uint32_t bits[3];
-    memcpy(bits, (float[]){p.x + 0.0f, p.y + 0.0f, p.z + 0.0f}, sizeof bits);
-    uint64_t hash = 0;
-    for (int i = 0; i < 3; i++)
-        hash = (hash ^ hash >> 29 ^ bits[i]) * 0x9e3779b97f4a7c15u;
-    for (size_t slot = hash >> 32;; slot++) {
-        int *entry = &r->table[slot & (r->table_size - 1)];
-        const vec3 *known = *entry ? &r->mesh.positions[*entry - 1] : NULL;
-        if (!known || (known->x == p.x && known->y == p.y && known->z == p.z))
-            return entry;
-    }
+static bool is_at_corner(const void *context, int vertex) {
+    const stl_reader *r = context;
+    vec3 known = r->mesh.positions[vertex];
+    return known.x == r->corner.x && known.y == r->corner.y && known.z == r->corner.z;
 }
 
 static sinew_status add_corner(stl_reader *r, vec3 position) {
-    if (2 * (size_t)r->mesh.vertex_count >= r->table_size) {
-        sn_pool_free(r->mesh.pool, r->table);
-        r->table_size = r->table_size ? 4 * r->table_size : 256;
-        if (!(r->table = SN_NEW(r->mesh.pool, int, r->table_size)))
-            return SN_NO_MEMORY(r->report);
-        for (int v = 0; v < r->mesh.vertex_count; v++)
-            *slot_of(r, r->mesh.positions[v]) = v + 1;
-    }
-    int *slot = slot_of(r, position);
-    if (!*slot) {
+    uint64_t hash = exact_hash_float(exact_hash_float(exact_hash_float(0, position.x), position.y), position.z);
+    r->corner = position;
+    int vertex = exact_index_enter(&r->vertices, hash, is_at_corner, r, r->mesh.vertex_count, r->mesh.pool);
+    if (vertex < 0)
+        return SN_NO_MEMORY(r->report);
+    if (vertex == r->mesh.vertex_count)
         SN_TRY(sn_polygons_add_vertex(&r->mesh, position, r->report));
-        *slot = r->mesh.vertex_count;
-    }
-    return sn_polygons_add_corner(&r->mesh, *slot - 1, r->report);
+    return sn_polygons_add_corner(&r->mesh, vertex, r->report);
 }
 
 /* Five bits a channel. Magics, which names a default in the title, puts red first and clears the top bit for a facet's

@@ -1,4 +1,5 @@
 /* Polygons to a model's primitives, with as few copies of vertices as glTF's one index a corner allows. */
+#include "io/mesh/exact_index.h"
 #include "io/mesh/polygons.h"
 #include "io/normals.h"
 
@@ -28,8 +29,8 @@ typedef struct builder {
     /* The primitive in hand, whose first variants are the vertices from `own_start` to `own_end`. */
     variant *variants;
     int variant_count, own_start, own_end;
-    int *table; /* A hash table of the other variants, each plus one. */
-    size_t table_size;
+    sn_exact_index others; /* Of the other variants. */
+    variant wanted;        /* The one that is being looked for. */
 } builder;
 
 static const float *value_at(const sn_polygons *mesh, int layer, variant v) {
@@ -50,50 +51,32 @@ static bool alike(const sn_polygons *mesh, variant a, variant b) {
     return a.vertex == b.vertex;
 }
 
-static size_t hash_of(const sn_polygons *mesh, variant v) {
-    uint64_t hash = (uint64_t)v.vertex * 0x9e3779b97f4a7c15u;
-    for (int layer = 0; layer < SN_LAYER_COUNT; layer++) {
-        for (int c = 0; mesh->layers[layer].corners && c < 4; c++) {
-            float value = value_at(mesh, layer, v)[c] + 0.0f; /* Minus zero becomes zero. */
-            uint32_t bits;
-            memcpy(&bits, &value, sizeof bits);
-            hash = (hash ^ hash >> 29 ^ bits) * 0x9e3779b97f4a7c15u;
-        }
-    }
-    return (size_t)(hash >> 32);
+static uint64_t hash_of(const sn_polygons *mesh, variant v) {
+    uint64_t hash = exact_hash_bits(0, (uint32_t)v.vertex);
+    for (int layer = 0; layer < SN_LAYER_COUNT; layer++)
+        for (int c = 0; mesh->layers[layer].corners && c < 4; c++)
+            hash = exact_hash_float(hash, value_at(mesh, layer, v)[c]);
+    return hash;
 }
 
-static int *slot_of(const builder *b, variant v) {
-    size_t slot = hash_of(b->mesh, v) & (b->table_size - 1);
-    while (b->table[slot] && !alike(b->mesh, b->variants[b->table[slot] - 1], v))
-        slot = (slot + 1) & (b->table_size - 1);
-    return &b->table[slot];
+static bool is_wanted(const void *context, int index) {
+    const builder *b = context;
+    return alike(b->mesh, b->variants[index], b->wanted);
 }
 
 /* The primitive's vertex for a corner; 0 when out of memory. */
 static uint32_t vertex_for(builder *b, int corner) {
     variant v = {b->mesh->corners[corner], corner};
-    int own = b->own_end - b->own_start;
     if (v.vertex >= b->own_start && v.vertex < b->own_end &&
         (!b->has_seams || alike(b->mesh, v, b->variants[v.vertex - b->own_start])))
         return (uint32_t)(v.vertex - b->own_start);
-    if (b->pool->failed)
+    if (b->pool->failed || !SN_RESERVE(b->pool, b->variants, b->variant_count + 1))
         return 0;
-    if (2 * (size_t)(b->variant_count - own) >= b->table_size) {
-        sn_pool_free(b->pool, b->table);
-        b->table_size = b->table_size ? 4 * b->table_size : 16;
-        b->table = SN_NEW(b->pool, int, b->table_size);
-        if (!b->table || !SN_RESERVE(b->pool, b->variants, own + b->table_size / 2))
-            return 0;
-        for (int i = own; i < b->variant_count; i++)
-            *slot_of(b, b->variants[i]) = i + 1;
-    }
-    int *slot = slot_of(b, v);
-    if (!*slot) {
+    b->wanted = v;
+    int index = exact_index_enter(&b->others, hash_of(b->mesh, v), is_wanted, b, b->variant_count, b->pool);
+    if (index == b->variant_count)
         b->variants[b->variant_count++] = v;
-        *slot = b->variant_count;
-    }
-    return (uint32_t)(*slot - 1);
+    return (uint32_t)maxi(index, 0);
 }
 
 static int key_of(const sn_polygon *polygon) { return 2 * (polygon->material + 1) + (polygon->corner_count == 2); }
@@ -213,7 +196,8 @@ static bool build_primitive(builder *b, const group *g) {
     sinew_model *model = b->to->model;
     sn_primitive *p = sn_mesh_new_primitive(model, b->to->mesh);
     b->variant_count = b->own_end - b->own_start;
-    b->table_size = 0;
+    sn_pool_free(b->pool, b->others.slots);
+    b->others = (sn_exact_index){0};
     if (!p || !SN_RESERVE(b->pool, b->variants, b->variant_count))
         return false;
     for (int i = 0; i < b->variant_count; i++)

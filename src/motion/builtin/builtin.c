@@ -5,7 +5,7 @@
 #include "model/frame.h"
 #include "motion/builtin/puppet.h"
 #include "motion/keys.h"
-#include "motion/roles/armature.h"
+#include "motion/roles/roles.h"
 
 #define RATE 30.0f
 

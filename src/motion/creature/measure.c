@@ -2,7 +2,7 @@
 #include <assert.h>
 
 #include "motion/creature/creature.h"
-#include "motion/roles/armature.h"
+#include "motion/roles/roles.h"
 
 #define LEGLESS_UNIT 0.25f /* Of its length. */
 

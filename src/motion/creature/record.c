@@ -1,7 +1,7 @@
 #include "motion/creature/record.h"
 
 #include "motion/footfalls.h"
-#include "motion/roles/armature.h"
+#include "motion/roles/roles.h"
 
 bool sn_recording_start(sn_recording *r, sn_creature *creature, sn_retargeting *job) {
     size_t feet = (size_t)creature->leg_count * (size_t)job->grid.count;

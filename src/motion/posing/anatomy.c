@@ -1,26 +1,15 @@
 #include "motion/posing/anatomy.h"
 
-#include <string.h>
-
+#include "anatomy/robot_names.h"
 #include "base/tree.h"
 #include "model/frame.h"
 #include "model/helper.h"
+#include "motion/roles/roles.h"
 
-static int role(const sn_poser_body *a, const char *name) { return sinew_roles_joint(a->roles, name); }
+static int role(const sn_poser_body *a, int which) { return sn_roles_joint(a->roles, which); }
 
 bool sn_anatomy_is_under(const sn_poser_body *anatomy, int link, int ancestor) {
     return tree_is_under(SN_PARENTS(anatomy->links), link, ancestor);
-}
-
-static bool name_has(const char *name, const char *word) {
-    for (size_t length = strlen(word); name && *name; name++) {
-        size_t same = 0;
-        while (same < length && name[same] && (name[same] | 0x20) == word[same])
-            same++;
-        if (same == length)
-            return true;
-    }
-    return false;
 }
 
 static void add_node(int *list, int *count, int most, int node) {
@@ -42,9 +31,10 @@ static void set_ball(sinew_link *link, double limit, double stiffness) {
         link->lower[k] = -limit, link->upper[k] = limit;
 }
 
-/* Each link is hung on the last one before it in its line, unless it is under that one already. */
-static void mend_line(sn_poser_body *a, const char *const *line) {
-    for (int above = -1; *line; line++) {
+/* Each link is hung on the last one before it in its line, unless it is under that one already. The line is
+ * of roles, and ends with -1. */
+static void mend_line(sn_poser_body *a, const int *line) {
+    for (int above = -1; *line >= 0; line++) {
         int node = role(a, *line);
         if (node >= 0 && above >= 0 && !sn_anatomy_is_under(a, node, above) && !sn_anatomy_is_under(a, above, node)) {
             a->links[node].parent = above;
@@ -56,14 +46,13 @@ static void mend_line(sn_poser_body *a, const char *const *line) {
 }
 
 static void mend_parents(sn_poser_body *a) {
-    static const char *const lines[][7] = {
-        {"Hips", "Spine", "Chest", "UpperChest", "Neck", "Head"},
-        {"Hips", "LeftUpperLeg", "LeftLowerLeg", "LeftFoot", "LeftToes"},
-        {"Hips", "RightUpperLeg", "RightLowerLeg", "RightFoot", "RightToes"},
-        {"Hips", "Spine", "LeftShoulder", "LeftUpperArm", "LeftLowerArm", "LeftHand"},
-        {"Hips", "Spine", "RightShoulder", "RightUpperArm", "RightLowerArm", "RightHand"}};
-    for (int i = 0; i < SN_COUNT(lines); i++)
-        mend_line(a, lines[i]);
+    mend_line(a, (const int[]){SN_HIPS, SN_SPINE, SN_CHEST, SN_UPPER_CHEST, SN_NECK, SN_HEAD, -1});
+    for (int leg = SN_LEGS; leg < SN_ARMS; leg++)
+        mend_line(a, (const int[]){SN_HIPS, role_limb(leg, SN_UPPER), role_limb(leg, SN_LOWER), role_limb(leg, SN_END),
+                                   role_limb(leg, SN_TOES), -1});
+    for (int arm = SN_ARMS; arm < SN_LIMBS; arm++)
+        mend_line(a, (const int[]){SN_HIPS, SN_SPINE, role_shoulder(arm & 1), role_limb(arm, SN_UPPER),
+                                   role_limb(arm, SN_LOWER), role_limb(arm, SN_END), -1});
 }
 
 /* A skin's joints are balls; with no skin, all nodes are. One that carries much is stiff, so that a drag moves the near
@@ -98,14 +87,13 @@ static void make_balls(const sinew_model *model, sn_poser_body *a, double limit,
 
 /* A robot that walks has two feet or more, and says so in their names. */
 static void find_robot_feet(sn_poser_body *a) {
-    static const char *const words[] = {"foot", "sole", "ankle"};
-    for (int w = 0; w < SN_COUNT(words) && a->foot_count < 2; w++) {
+    for (int w = 0; w < SN_ROBOT_PART_WORDS && a->foot_count < 2; w++) {
         a->foot_count = 0;
         for (int n = a->node_count - 1; n >= 0; n--) {
             int node = a->order[n], carrier = node;
             while (carrier >= 0 && a->links[carrier].type == SINEW_JOINT_FIXED)
                 carrier = a->parents[carrier];
-            bool is_new = carrier >= 0 && name_has(a->links[node].name, words[w]);
+            bool is_new = carrier >= 0 && sn_link_name_has(a->links[node].name, SN_ROBOT_FOOT, w);
             for (int f = 0; f < a->foot_count; f++)
                 is_new = is_new && !sn_anatomy_is_under(a, a->feet[f], carrier);
             if (is_new)
@@ -150,38 +138,36 @@ static int last_link(const sn_poser_body *a, int link) {
     }
 }
 
-const char *sn_end_role(int index) {
-    static const char *const ends[] = {"Head", "LeftHand", "RightHand", "LeftFoot", "RightFoot"};
-    return ends[index];
-}
+/* The ends are the head, the hands and then the feet. */
+static int limb_of_end(int index) { return index <= 2 ? SN_ARMS + index - 1 : SN_LEGS + index - 3; }
+
+int sn_end_role(int index) { return index == 0 ? SN_HEAD : role_limb(limb_of_end(index), SN_END); }
 
 static void find_limbs(sn_poser_body *a, sinew_body body) {
-    static const char *const knees[] = {"LeftLowerLeg", "RightLowerLeg", "LeftLowerArm", "RightLowerArm"};
-    static const char *const middles[] = {"Neck", "LeftLowerArm", "RightLowerArm", "LeftLowerLeg", "RightLowerLeg"};
     for (int i = 0; i < SN_ENDS; i++) {
-        int end = role(a, sn_end_role(i)) >= 0 ? role(a, sn_end_role(i)) : role(a, middles[i]);
+        int middle = i == 0 ? SN_NECK : role_limb(limb_of_end(i), SN_LOWER);
+        int end = role(a, sn_end_role(i)) >= 0 ? role(a, sn_end_role(i)) : role(a, middle);
         end = a->is_robot && end >= 0 ? last_link(a, end) : end;
         a->ends[i] = end;
         add_effector(a, end);
         if (!a->is_robot && i >= (body == SINEW_BODY_QUADRUPED ? 1 : 3))
             add_node(a->feet, &a->foot_count, SN_MOST_FEET, end);
     }
-    for (int i = 0; i < SN_COUNT(knees); i++)
-        a->knees[i] = role(a, knees[i]);
+    for (int limb = 0; limb < SN_LIMBS; limb++)
+        a->knees[limb] = role(a, role_limb(limb, SN_LOWER));
     if (!a->is_robot && a->foot_count >= 2)
-        a->hips = role(a, "Hips");
+        a->hips = role(a, SN_HIPS);
 }
 
 /* A robot's tool by its usual names; else the leaves that some joint moves, the deepest first. */
 static void find_ends(const sinew_model *model, sn_poser_body *a, int *depths) {
-    static const char *const words[] = {"effector", "tcp", "tool"};
     for (int n = 0; n < a->node_count; n++) {
         int node = a->order[n], parent = a->parents[node];
         depths[node] = (parent < 0 ? 0 : depths[parent]) + (a->links[node].type != SINEW_JOINT_FIXED);
     }
-    for (int w = 0; a->is_robot && w < SN_COUNT(words) && a->effector_count == 0; w++)
+    for (int w = 0; a->is_robot && w < SN_ROBOT_PART_WORDS && a->effector_count == 0; w++)
         for (int node = 0; node < a->node_count; node++)
-            if (depths[node] > 0 && name_has(a->links[node].name, words[w]))
+            if (depths[node] > 0 && sn_link_name_has(a->links[node].name, SN_ROBOT_TOOL, w))
                 add_effector(a, node);
     if (a->effector_count > 0)
         return;

@@ -39,7 +39,7 @@ sinew_status sn_anatomy_find(const sinew_model *model, bool limits, sn_pool *poo
 bool sn_anatomy_humanise(sn_poser_body *anatomy, bool limits, sn_pool *pool);
 
 /* The head, the hands and the feet. */
-const char *sn_end_role(int index);
+int sn_end_role(int index);
 
 /* Through the links' parents; true for the link itself too. */
 bool sn_anatomy_is_under(const sn_poser_body *anatomy, int link, int ancestor);

@@ -3,9 +3,8 @@
  * The body is first straightened, in thought, into a T: legs down, arms out, elbows bending forward. There every
  * joint's frame is the body's own (+X left, +Y up, +Z forward), so one table of limits on rotation vectors serves all
  * rigs. */
-#include <stdio.h>
-
 #include "motion/posing/anatomy.h"
+#include "motion/roles/roles.h"
 
 /* In degrees, for the left side; a healthy adult's, rounded. The arms are so supple that the body joins in only
  * as they near full stretch. */
@@ -15,13 +14,14 @@ typedef struct range {
 
 static const range BACK = {{-30, -45, -35}, {75, 45, 35}, 2}, NECK = {{-55, -75, -40}, {55, 75, 40}, 1.5};
 static const range FINGER = {{-10, -25, -90}, {10, 25, 20}, 0.2}, THUMB = {{-45, -45, -45}, {45, 45, 45}, 0.2};
-static const struct {
-    const char *role;
-    range range;
-} limbs[] = {{"Shoulder", {{0, -20, -10}, {0, 15, 30}, 2}},     {"UpperArm", {{-90, -135, -105}, {90, 50, 90}, 0.04}},
-             {"LowerArm", {{0, -150, 0}, {0, 0, 0}, 0.03}},     {"Hand", {{-90, -25, -75}, {90, 30, 70}, 0.2}},
-             {"UpperLeg", {{-125, -40, -25}, {25, 45, 50}, 1}}, {"LowerLeg", {{0, 0, 0}, {150, 0, 0}, 0.5}},
-             {"Foot", {{-38, -20, -25}, {50, 20, 25}, 2}},      {"Toes", {{-60, 0, 0}, {30, 0, 0}, 4}}};
+static const range SHOULDER = {{0, -20, -10}, {0, 15, 30}, 2};
+static const range ARM[] = {[SN_UPPER] = {{-90, -135, -105}, {90, 50, 90}, 0.04},
+                            [SN_LOWER] = {{0, -150, 0}, {0, 0, 0}, 0.03},
+                            [SN_END] = {{-90, -25, -75}, {90, 30, 70}, 0.2}};
+static const range LEG[] = {[SN_UPPER] = {{-125, -40, -25}, {25, 45, 50}, 1},
+                            [SN_LOWER] = {{0, 0, 0}, {150, 0, 0}, 0.5},
+                            [SN_END] = {{-38, -20, -25}, {50, 20, 25}, 2},
+                            [SN_TOES] = {{-60, 0, 0}, {30, 0, 0}, 4}};
 
 typedef struct body {
     sn_poser_body *a;
@@ -30,11 +30,9 @@ typedef struct body {
     dquat *straight; /* A node each: the turn in the world that takes it into the T. */
 } body;
 
-static int side_role(const body *b, int side, const char *part) {
-    char name[48];
-    snprintf(name, sizeof name, "%s%s", side > 0 ? "Left" : "Right", part);
-    return sinew_roles_joint(b->a->roles, name);
-}
+static int role(const body *b, int which) { return sn_roles_joint(b->a->roles, which); }
+static int arm_joint(const body *b, int side, int joint) { return role(b, role_limb(SN_ARMS + side, joint)); }
+static int leg_joint(const body *b, int side, int joint) { return role(b, role_limb(SN_LEGS + side, joint)); }
 
 static dvec3 between(const body *b, int from, int to) { return d3_sub(b->a->standing[to].p, b->a->standing[from].p); }
 
@@ -52,7 +50,8 @@ static double angle_about(dvec3 axis, dvec3 from, dvec3 to) {
 
 static void find_frame(body *b, int top) {
     sn_poser_body *a = b->a;
-    int left = side_role(b, 1, "UpperLeg"), right = side_role(b, -1, "UpperLeg");
+    int left = leg_joint(b, SN_LEFT, SN_UPPER);
+    int right = leg_joint(b, SN_RIGHT, SN_UPPER);
     dvec3 rising = d3_add(between(b, a->feet[0], top), between(b, a->feet[1], top));
     a->up = d3_length(rising) > 0 ? snapped(rising) : d3(0, 1, 0);
     dvec3 leftward = left >= 0 && right >= 0 ? between(b, right, left) : d3(0, 0, 0);
@@ -96,7 +95,7 @@ static void set_joint(const body *b, int node, const range *r, int side, double 
     link->origin = rigid_store((rigid){d3_load(link->origin.position), dquat_mul(dquat_conjugate(parent), b->frame)});
     link->offset = rigid_store(rigid_turn(dquat_mul(dquat_conjugate(b->frame), own)));
     for (int k = 0; k < 3; k++) {
-        bool reversed = side < 0 && k > 0;
+        bool reversed = side == SN_RIGHT && k > 0;
         link->lower[k] = b->limits ? (reversed ? -r->upper[k] : r->lower[k]) * share * SN_PI / 180 : -HUGE_VAL;
         link->upper[k] = b->limits ? (reversed ? -r->lower[k] : r->upper[k]) * share * SN_PI / 180 : HUGE_VAL;
     }
@@ -111,19 +110,24 @@ static void set_column(const body *b, int above, int last, const range *r) {
     for (int node = last; node != above; node = links[node].parent)
         count++;
     for (int node = last; node != above; node = links[node].parent)
-        set_joint(b, node, r, 1, 1.0 / count);
+        set_joint(b, node, r, SN_LEFT, 1.0 / count);
 }
 
 static void set_side(const body *b, int side) {
-    int foot = side_role(b, side, "Foot"), hand = side_role(b, side, "Hand"),
-        thumb = side_role(b, side, "ThumbMetacarpal");
-    thumb = thumb >= 0 ? thumb : side_role(b, side, "ThumbProximal");
-    straighten(b, side_role(b, side, "UpperArm"), side_role(b, side, "LowerArm"), hand, d3(side, 0, 0), d3(0, 0, 1));
-    straighten(b, side_role(b, side, "UpperLeg"), side_role(b, side, "LowerLeg"), foot, d3(0, -1, 0), d3(0, 0, -1));
+    int foot = leg_joint(b, side, SN_END);
+    int hand = arm_joint(b, side, SN_END);
+    int thumb = role(b, role_finger(side, SN_THUMB, 0));
+    thumb = thumb >= 0 ? thumb : role(b, role_finger(side, SN_THUMB, 1));
+    dvec3 outward = d3(side == SN_LEFT ? 1 : -1, 0, 0);
+    straighten(b, arm_joint(b, side, SN_UPPER), arm_joint(b, side, SN_LOWER), hand, outward, d3(0, 0, 1));
+    straighten(b, leg_joint(b, side, SN_UPPER), leg_joint(b, side, SN_LOWER), foot, d3(0, -1, 0), d3(0, 0, -1));
     if (foot >= 0)
         turn_branch(b, foot, dquat_identity()); /* It stands flat already. */
-    for (int i = 0; i < SN_COUNT(limbs); i++)
-        set_joint(b, side_role(b, side, limbs[i].role), &limbs[i].range, side, 1);
+    set_joint(b, role(b, role_shoulder(side)), &SHOULDER, side, 1);
+    for (int joint = 0; joint < SN_COUNT(ARM); joint++)
+        set_joint(b, arm_joint(b, side, joint), &ARM[joint], side, 1);
+    for (int joint = 0; joint < SN_COUNT(LEG); joint++)
+        set_joint(b, leg_joint(b, side, joint), &LEG[joint], side, 1);
     for (int node = 0; hand >= 0 && node < b->a->node_count; node++)
         if (node != hand && sn_anatomy_is_under(b->a, node, hand))
             set_joint(b, node, thumb >= 0 && sn_anatomy_is_under(b->a, node, thumb) ? &THUMB : &FINGER, side, 1);
@@ -146,9 +150,9 @@ bool sn_anatomy_humanise(sn_poser_body *anatomy, bool limits, sn_pool *pool) {
         b.straight[node] = dquat_identity();
 
     /* The back ends where the arms hang. */
-    int head = sinew_roles_joint(a->roles, "Head"), chest = side_role(&b, 1, "UpperArm"),
-        other = side_role(&b, -1, "UpperArm");
-    head = head >= 0 ? head : sinew_roles_joint(a->roles, "Neck");
+    int head = role(&b, SN_HEAD) >= 0 ? role(&b, SN_HEAD) : role(&b, SN_NECK);
+    int chest = arm_joint(&b, SN_LEFT, SN_UPPER);
+    int other = arm_joint(&b, SN_RIGHT, SN_UPPER);
     while (chest >= 0 && !sn_anatomy_is_under(a, other, chest))
         chest = a->links[chest].parent;
     chest = sn_anatomy_is_under(a, chest, a->hips) ? chest : a->hips;
@@ -157,8 +161,8 @@ bool sn_anatomy_humanise(sn_poser_body *anatomy, bool limits, sn_pool *pool) {
     stiffen_helpers(&b);
     set_column(&b, a->hips, chest, &BACK);
     set_column(&b, chest, head, &NECK);
-    set_side(&b, 1);
-    set_side(&b, -1);
+    set_side(&b, SN_LEFT);
+    set_side(&b, SN_RIGHT);
 
     /* As the trunk bends, the centre of mass goes with a point a third of the way up it. */
     a->trunk = chest;

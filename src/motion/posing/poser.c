@@ -4,6 +4,7 @@
 
 #include <sinew/poser.h>
 
+#include "anatomy/role.h"
 #include "base/sized.h"
 #include "model/helper.h"
 #include "motion/posing/anatomy.h"
@@ -121,7 +122,7 @@ int sinew_poser_find(const sinew_poser *poser, const char *name) {
     int named = name && *name ? sinew_mechanism_find(poser->mechanism, name) : -1;
     int played = name ? sinew_roles_joint(poser->anatomy.roles, name) : -1;
     for (int i = 0; name && i < SN_ENDS; i++)
-        if (poser->anatomy.ends[i] >= 0 && strcmp(name, sn_end_role(i)) == 0)
+        if (poser->anatomy.ends[i] >= 0 && strcmp(name, sn_role_name(sn_end_role(i))) == 0)
             played = poser->anatomy.ends[i];
     /* A mesh is often named "Head" too. */
     bool moves = named >= 0 && poser->mechanism->mounts[named].joint >= 0;

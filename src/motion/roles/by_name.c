@@ -1,6 +1,6 @@
 /* One word names different joints in different conventions: LeftShoulder is a collar bone to Mixamo and an upper arm to
  * SMPL. So a limb's three joints are chosen together, by their words, their places in the tree and their lengths. */
-#include "motion/roles/armature.h"
+#include "motion/roles/tree.h"
 
 enum { MOST_CANDIDATES = 24 };
 
@@ -26,7 +26,7 @@ typedef struct candidates {
     float scores[MOST_CANDIDATES];
 } candidates;
 
-static candidates gather(const sn_armature *a, int limb, int joint) {
+static candidates gather(const sn_role_tree *a, int limb, int joint) {
     candidates found = {.count = 0};
     for (int i = 0; i < a->count; i++) {
         const sn_role_bone *bone = &a->bones[a->order[i]], *parent = bone->parent < 0 ? NULL : &a->bones[bone->parent];
@@ -49,7 +49,7 @@ static candidates gather(const sn_armature *a, int limb, int joint) {
 }
 
 /* What the tree and the lengths add to the words' scores. `end` is -1 for an arm without a hand. */
-static float limb_score(const sn_armature *a, int upper, int lower, int end) {
+static float limb_score(const sn_role_tree *a, int upper, int lower, int end) {
     float first = v3_distance(a->places[upper], a->places[lower]);
     if (!(first > 0) || sn_bone_is_under(a, upper, lower))
         return -INFINITY;
@@ -64,7 +64,7 @@ static float limb_score(const sn_armature *a, int upper, int lower, int end) {
     return score + (sn_bone_is_under(a, end, lower) ? 2 : 0) - 1.5f * fabsf(logf(first / second));
 }
 
-void sn_limbs_by_name(const sn_armature *a, int *roles) {
+void sn_limbs_by_name(const sn_role_tree *a, int *roles) {
     for (int limb = 0; limb < SN_LIMBS; limb++) {
         candidates uppers = gather(a, limb, SN_UPPER), lowers = gather(a, limb, SN_LOWER);
         candidates ends = gather(a, limb, SN_END);

@@ -2,7 +2,7 @@
  * floor makes a quadruped, and one above the hips a humanoid. */
 #include <string.h>
 
-#include "motion/roles/armature.h"
+#include "motion/roles/tree.h"
 
 enum { MOST_PAIRS = 48, MOST_SIBLINGS = 32 };
 
@@ -14,13 +14,13 @@ typedef struct pair {
 } pair;
 
 typedef struct search {
-    const sn_armature *armature;
+    const sn_role_tree *tree;
     pair pairs[MOST_PAIRS];
     int count;
     vec3 up;
 } search;
 
-static vec3 place(const search *s, const pair *p, int side, int i) { return s->armature->places[p->paths[side][i]]; }
+static vec3 place(const search *s, const pair *p, int side, int i) { return s->tree->places[p->paths[side][i]]; }
 static vec3 centre(const search *s, const pair *p, int i) {
     return v3_lerp(place(s, p, 0, i), place(s, p, 1, i), 0.5f);
 }
@@ -30,7 +30,7 @@ static vec3 bone(const search *s, const pair *p, int side, int from, int to) {
 
 /* How unlike two branches are, by their bones' lengths, which no pose changes. */
 static float mismatch(const search *s, int first, int second, pair *p) {
-    const sn_armature *a = s->armature;
+    const sn_role_tree *a = s->tree;
     int counts[2] = {sn_main_path(a, first, p->paths[0]), sn_main_path(a, second, p->paths[1])};
     p->count = mini(counts[0], counts[1]);
     p->reach = minf(a->bones[first].reach, a->bones[second].reach);
@@ -57,8 +57,8 @@ static void keep_pair(search *s, const pair *p) {
 
 static void pair_children(search *s, int fork) {
     int children[MOST_SIBLINGS], count = 0;
-    SN_EACH_CHILD(child, s->armature, fork) {
-        const sn_role_bone *b = &s->armature->bones[child];
+    SN_EACH_CHILD(child, s->tree, fork) {
+        const sn_role_bone *b = &s->tree->bones[child];
         if (b->live && b->first_child >= 0 && b->name.word != SN_WORD_ORNAMENT && count < MOST_SIBLINGS)
             children[count++] = child;
     }
@@ -97,8 +97,8 @@ static void measure_heights(search *s, vec3 up) {
 }
 
 static bool is_within(const search *s, const pair *inner, const pair *outer) {
-    return sn_bone_is_under(s->armature, inner->paths[0][0], outer->paths[0][0]) ||
-           sn_bone_is_under(s->armature, inner->paths[0][0], outer->paths[1][0]);
+    return sn_bone_is_under(s->tree, inner->paths[0][0], outer->paths[0][0]) ||
+           sn_bone_is_under(s->tree, inner->paths[0][0], outer->paths[1][0]);
 }
 
 static bool hangs(const search *s, const pair *p) {
@@ -115,13 +115,13 @@ static bool is_midpoint(const search *s, const pair *p, int side, int i) {
 }
 
 static float bend_at(const search *s, const pair *p, int side, int i) {
-    vec3 next = i + 1 < p->count ? place(s, p, side, i + 1) : s->armature->bones[p->paths[side][i]].tip;
+    vec3 next = i + 1 < p->count ? place(s, p, side, i + 1) : s->tree->bones[p->paths[side][i]].tip;
     return v3_angle(bone(s, p, side, i - 1, i), v3_sub(next, place(s, p, side, i)));
 }
 
 /* A limb's two bones are long, about equal, and pass over few joints. */
 static float triple_score(const search *s, const pair *p, int side, const int at[3], bool leg) {
-    const sn_armature *a = s->armature;
+    const sn_role_tree *a = s->tree;
     vec3 upper = bone(s, p, side, at[0], at[1]);
     float first = v3_length(upper), second = v3_length(bone(s, p, side, at[1], at[2]));
     if (!(first > 0 && second > 0))
@@ -179,7 +179,7 @@ static void choose_joints(const search *s, const pair *p, int limbs, int *roles)
 static void choose_animal_joints(const search *s, const pair *p, int limbs, int *roles) {
     int paw = 2, top = 0;
     while (paw + 1 < p->count && v3_dot(centre(s, p, paw), s->up) > p->low + 0.17f * p->drop &&
-           (s->armature->bones[p->paths[0][paw + 1]].live || !s->armature->skinned))
+           (s->tree->bones[p->paths[0][paw + 1]].live || !s->tree->skinned))
         paw++;
     for (; top + 2 < paw; top++) {
         float width = v3_distance(place(s, p, 0, top), place(s, p, 1, top));
@@ -197,18 +197,18 @@ static void swap_sides(int *roles, int limbs) {
     }
 }
 
-static vec3 leftward(const sn_armature *a, const int *roles, int limbs) {
+static vec3 leftward(const sn_role_tree *a, const int *roles, int limbs) {
     return v3_sub(a->places[roles[role_limb(limbs, SN_UPPER)]], a->places[roles[role_limb(limbs + 1, SN_UPPER)]]);
 }
 
-static vec3 toe_direction(const sn_armature *a, int ankle) {
+static vec3 toe_direction(const sn_role_tree *a, int ankle) {
     int path[SN_LONGEST_PATH], last = path[0] = ankle;
     last = path[sn_main_path(a, last, path) - 1];
     return v3_unit(v3_sub(a->bones[a->bones[ankle].deforms && !a->bones[last].live && a->skinned ? ankle : last].tip,
                           a->places[ankle]));
 }
 
-float sn_sides_evidence(const sn_armature *a, const int *roles, vec3 up) {
+float sn_sides_evidence(const sn_role_tree *a, const int *roles, vec3 up) {
     vec3 forward = v3_unit(v3_cross(leftward(a, roles, SN_LEGS), up));
     float evidence = 0;
     for (int leg = 0; leg < 2; leg++) {
@@ -226,7 +226,7 @@ static vec3 usual_forward(vec3 up) { return up.z != 0 ? v3(0, -up.z, 0) : v3(0, 
 
 /* Positive where `front` is the pair nearer to the head. */
 static float front_evidence(const search *s, const pair *front, const pair *hind) {
-    const sn_armature *a = s->armature;
+    const sn_role_tree *a = s->tree;
     vec3 forward = v3_unit(v3_reject(v3_sub(front->top, hind->top), s->up)),
          middle = v3_lerp(front->top, hind->top, 0.5f);
     float evidence = 0.5f * v3_dot(forward, usual_forward(s->up));
@@ -253,12 +253,12 @@ static void settle_quadruped(const search *s, const pair *hind, const pair *fron
     choose_animal_joints(s, front, SN_ARMS, roles);
     vec3 left = v3_cross(s->up, v3_sub(front->top, hind->top));
     for (int limbs = 0; limbs < SN_LIMBS; limbs += 2)
-        if (v3_dot(leftward(s->armature, roles, limbs), left) < 0)
+        if (v3_dot(leftward(s->tree, roles, limbs), left) < 0)
             swap_sides(roles, limbs);
 }
 
 static const pair *find_arms(const search *s, const pair *legs) {
-    const sn_armature *a = s->armature;
+    const sn_role_tree *a = s->tree;
     const pair *arms = NULL;
     float best = 0.25f * legs->drop;
     for (const pair *p = s->pairs; p < s->pairs + s->count; p++) {
@@ -328,21 +328,21 @@ static sinew_body stand_on(search *s, vec3 up, int *roles) {
         return SINEW_BODY_OTHER;
     choose_joints(s, legs, SN_LEGS, roles);
     choose_joints(s, arms, SN_ARMS, roles);
-    vec3 forward = v3_unit(v3_cross(leftward(s->armature, roles, SN_LEGS), up));
-    if (sn_sides_evidence(s->armature, roles, up) + 0.15f * v3_dot(forward, usual_forward(up)) < 0)
+    vec3 forward = v3_unit(v3_cross(leftward(s->tree, roles, SN_LEGS), up));
+    if (sn_sides_evidence(s->tree, roles, up) + 0.15f * v3_dot(forward, usual_forward(up)) < 0)
         swap_sides(roles, SN_LEGS);
-    if (v3_dot(leftward(s->armature, roles, SN_ARMS), leftward(s->armature, roles, SN_LEGS)) < 0)
+    if (v3_dot(leftward(s->tree, roles, SN_ARMS), leftward(s->tree, roles, SN_LEGS)) < 0)
         swap_sides(roles, SN_ARMS);
     return SINEW_BODY_HUMANOID;
 }
 
-sinew_body sn_limbs_by_shape(const sn_armature *armature, int *roles) {
+sinew_body sn_limbs_by_shape(const sn_role_tree *tree, int *roles) {
     static const vec3 ups[] = {{0, 1, 0}, {0, 0, 1}, {0, 0, -1}, {1, 0, 0}, {-1, 0, 0}, {0, -1, 0}};
-    search s = {.armature = armature};
-    for (int i = 0; i < armature->count; i++)
+    search s = {.tree = tree};
+    for (int i = 0; i < tree->count; i++)
         pair_children(&s, i);
     /* A mesh that is not upright in glTF has come from a tool with +Z up. */
-    for (int i = 0; i < (armature->skinned ? 3 : SN_COUNT(ups)); i++) {
+    for (int i = 0; i < (tree->skinned ? 3 : SN_COUNT(ups)); i++) {
         sinew_body body = stand_on(&s, ups[i], roles);
         if (body != SINEW_BODY_OTHER)
             return body;

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "anatomy/traits.h"
-#include "motion/roles/armature.h"
+#include "base/tree.h"
+#include "motion/roles/tree.h"
 
 enum { MOST_PARTS = 1024, MOST_BRANCHES = 96 }; /* Parts are compared in pairs. */
 
@@ -33,7 +34,7 @@ typedef struct branch {
 } branch;
 
 typedef struct structure {
-    const sn_armature *armature;
+    const sn_role_tree *tree;
     part *parts;
     int count;
     int *order;            /* Parents first. */
@@ -43,14 +44,14 @@ typedef struct structure {
     int branch_count;
 } structure;
 
-static const sn_role_bone *bone_of(const structure *s, int index) { return &s->armature->bones[s->parts[index].bone]; }
+static const sn_role_bone *bone_of(const structure *s, int index) { return &s->tree->bones[s->parts[index].bone]; }
 static bool has_trait(const structure *s, int index, sn_trait trait) {
     return sn_name_has_trait(bone_of(s, index)->text, trait);
 }
 
 /* Each part's parent is its nearest ancestor that is a part. `above` has an int a bone. */
 static void gather_parts(structure *s, int *above) {
-    const sn_armature *a = s->armature;
+    const sn_role_tree *a = s->tree;
     int weighted = 0;
     for (int i = 0; i < a->count; i++)
         weighted += a->bones[i].mass > 0;
@@ -105,7 +106,7 @@ static vec3 face_forward(structure *s) {
     for (const part *p = s->parts; p < s->parts + s->count; p++) {
         low = v3_min(low, v3_min(p->place, p->end));
         high = v3_max(high, v3_max(p->place, p->end));
-        float mass = s->armature->bones[p->bone].mass + 1e-3f;
+        float mass = s->tree->bones[p->bone].mass + 1e-3f;
         masses += mass;
         middle = v3_lerp(middle, v3_lerp(p->place, p->end, 0.5f), mass / masses);
     }
@@ -199,9 +200,7 @@ static void measure_parts(structure *s) {
 }
 
 static bool is_under(const structure *s, int index, int ancestor) {
-    while (index >= 0 && index != ancestor)
-        index = s->parts[index].parent;
-    return index >= 0;
+    return tree_is_under(SN_PARENTS(s->parts), index, ancestor);
 }
 
 /* The heaviest of those named so; or else the heaviest near the front. */
@@ -522,12 +521,12 @@ static bool is_creature(const structure *s) {
     return limbs || (s->axis_count >= 3 && fabsf(chord.y) < 0.45f * s->axis_length);
 }
 
-bool sn_layout_by_structure(const sn_armature *armature, sn_pool *pool, sn_layout *layout) {
-    int most = mini(armature->count, MOST_PARTS);
-    structure s = {.armature = armature, .parts = SN_NEW(pool, part, most)};
+bool sn_layout_by_structure(const sn_role_tree *tree, sn_pool *pool, sn_layout *layout) {
+    int most = mini(tree->count, MOST_PARTS);
+    structure s = {.tree = tree, .parts = SN_NEW(pool, part, most)};
     s.order = SN_NEW(pool, int, most);
     s.axis = SN_NEW(pool, int, most);
-    int *integers = SN_NEW(pool, int, armature->count);
+    int *integers = SN_NEW(pool, int, tree->count);
     float *numbers = SN_NEW(pool, float, most);
     if (pool->failed)
         return false;

@@ -1,7 +1,7 @@
 /* Toes and fingers. */
 #include <string.h>
 
-#include "motion/roles/armature.h"
+#include "motion/roles/tree.h"
 
 enum { MOST_CHAINS = 12, LONGEST_CHAIN = 6 };
 
@@ -10,7 +10,7 @@ typedef struct chain {
     int finger; /* Or -1. */
 } chain;
 
-static int find_toes(const sn_armature *a, int foot) {
+static int find_toes(const sn_role_tree *a, int foot) {
     int toes = -1, named = 0, live = sn_live_children(a, foot);
     int toe = -1, toe_count = 0;
     SN_EACH_CHILD(child, a, foot) {
@@ -30,7 +30,7 @@ static int find_toes(const sn_armature *a, int foot) {
 static bool is_finger_word(sn_word word) { return word >= SN_WORD_THUMB && word <= SN_WORD_FINGER; }
 
 /* The unbranched run of joints that ends at `leaf`, without its tip or its bone in the palm. */
-static chain read_chain(const sn_armature *a, int hand, int leaf) {
+static chain read_chain(const sn_role_tree *a, int hand, int leaf) {
     chain c = {.finger = -1};
     int run[LONGEST_CHAIN] = {0}, count = 0;
     bool named = false;
@@ -58,7 +58,7 @@ static chain read_chain(const sn_armature *a, int hand, int leaf) {
 }
 
 /* The thumb starts nearest to the wrist, and the others follow it across the palm. */
-static void order_unnamed(const sn_armature *a, int hand, chain *chains, int count) {
+static void order_unnamed(const sn_role_tree *a, int hand, chain *chains, int count) {
     int thumb = -1, last = -1;
     for (int i = 0; i < count; i++)
         if (chains[i].finger > SN_THUMB)
@@ -88,7 +88,7 @@ static void order_unnamed(const sn_armature *a, int hand, chain *chains, int cou
     }
 }
 
-static void find_fingers(const sn_armature *a, int side, int *roles) {
+static void find_fingers(const sn_role_tree *a, int side, int *roles) {
     int hand = roles[role_limb(SN_ARMS + side, SN_END)], count = 0;
     chain chains[MOST_CHAINS];
     for (int bone = 0; hand >= 0 && bone < a->count && count < MOST_CHAINS; bone++) {
@@ -105,7 +105,7 @@ static void find_fingers(const sn_armature *a, int side, int *roles) {
     }
 }
 
-void sn_find_digits(const sn_armature *a, sinew_body body, int *roles) {
+void sn_find_digits(const sn_role_tree *a, sinew_body body, int *roles) {
     for (int limb = 0; limb < SN_LIMBS; limb++) {
         int end = roles[role_limb(limb, SN_END)], *toes = &roles[role_limb(limb, SN_TOES)];
         if (limb >= SN_ARMS && body != SINEW_BODY_QUADRUPED)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "anatomy/traits.h"
-#include "motion/roles/armature.h"
+#include "motion/roles/tree.h"
 
 #define UPRIGHT_TILT 50.0f /* Degrees from the vertical. A trunk that leans more is level, as a theropod's. */
 #define LONG_TAIL 1.7f     /* Legs. Such a tail balances the body, as no person's and no bird's does. */
@@ -85,7 +85,7 @@ static void close_gaps(sn_layout *layout, bool *taken) {
     layout->chain_count = kept;
 }
 
-static bool bears_own_names(const sn_armature *a) {
+static bool bears_own_names(const sn_role_tree *a) {
     int named = 0;
     int deforming = 0;
     int ends = 0;
@@ -100,7 +100,7 @@ static bool bears_own_names(const sn_armature *a) {
     return ends == 2 && named > 0 && 4 * named >= 3 * deforming;
 }
 
-static bool has_front_toes(const sn_armature *a) {
+static bool has_front_toes(const sn_role_tree *a) {
     for (int i = 0; i < a->count; i++)
         if (sn_role_find(a->bones[i].text) == role_limb(SN_ARMS, SN_TOES))
             return true;
@@ -108,7 +108,7 @@ static bool has_front_toes(const sn_armature *a) {
 }
 
 static void chains_by_name(const sn_layout_clues *clues, sn_layout *layout) {
-    const sn_armature *a = clues->armature;
+    const sn_role_tree *a = clues->tree;
     bool on_all_fours = (clues->body == SINEW_BODY_QUADRUPED && !layout->beyond_roles) || has_front_toes(a);
     for (int i = 0; i < a->count; i++) {
         sn_plan_joint joint;
@@ -124,7 +124,7 @@ static void append_joint(sn_layout *layout, sn_chain_kind kind, int side, int jo
 }
 
 static void chains_by_roles(const sn_layout_clues *clues, sn_layout *layout) {
-    const sn_armature *a = clues->armature;
+    const sn_role_tree *a = clues->tree;
     const int *roles = clues->roles;
     int path[SN_LONGEST_PATH];
     for (int role = SN_HIPS; role <= SN_UPPER_CHEST; role++)
@@ -154,7 +154,7 @@ static bool chain_holds(const sn_joint_chain *chain, int joint) {
     return false;
 }
 
-static bool is_named_as(const sn_armature *a, const sn_joint_chain *chain, sn_trait trait) {
+static bool is_named_as(const sn_role_tree *a, const sn_joint_chain *chain, sn_trait trait) {
     for (int k = 0; chain && k < chain->count; k++)
         if (sn_name_has_trait(a->bones[chain->joints[k]].text, trait))
             return true;
@@ -165,10 +165,10 @@ static bool is_many_legged(const sn_layout *layout) {
     return sn_layout_chain(layout, SN_CHAIN_LEG, SN_LEFT, 2) && sn_layout_chain(layout, SN_CHAIN_LEG, SN_RIGHT, 2);
 }
 
-static vec3 first_place(const sn_armature *a, const sn_joint_chain *chain) { return a->places[chain->joints[0]]; }
+static vec3 first_place(const sn_role_tree *a, const sn_joint_chain *chain) { return a->places[chain->joints[0]]; }
 
 /* From the hips to the shoulders, or else to the neck or the head. */
-static bool is_upright(const sn_armature *a, const sn_layout *layout) {
+static bool is_upright(const sn_role_tree *a, const sn_layout *layout) {
     const sn_joint_chain *spine = &layout->chains[0];
     const sn_joint_chain *top = sn_layout_chain(layout, SN_CHAIN_NECK, SN_NO_SIDE, 0);
     top = top ? top : sn_layout_chain(layout, SN_CHAIN_HEAD, SN_NO_SIDE, 0);
@@ -178,7 +178,7 @@ static bool is_upright(const sn_armature *a, const sn_layout *layout) {
 
 /* Four limbs tell the up axis. Any other body has +Y up. */
 static vec3 find_up(const sn_layout_clues *clues) {
-    const sn_armature *a = clues->armature;
+    const sn_role_tree *a = clues->tree;
     if (clues->body == SINEW_BODY_OTHER)
         return v3(0, 1, 0);
     vec3 rise = v3_sub(sn_pair_centre(a, clues->roles, SN_LEGS, SN_UPPER), sn_feet_centre(a, clues->roles));
@@ -189,11 +189,11 @@ static float limb_length(const sn_layout_clues *clues, int limb) {
     const int *joints = &clues->roles[role_limb(limb, SN_UPPER)];
     float length = 0;
     for (int k = 1; k < SN_LIMB_JOINTS && joints[k] >= 0; k++)
-        length += v3_distance(clues->armature->places[joints[k]], clues->armature->places[joints[k - 1]]);
+        length += v3_distance(clues->tree->places[joints[k]], clues->tree->places[joints[k - 1]]);
     return length;
 }
 
-static float skeleton_size(const sn_armature *a) {
+static float skeleton_size(const sn_role_tree *a) {
     vec3 low = v3(INFINITY, INFINITY, INFINITY);
     vec3 high = v3_neg(low);
     for (int i = 0; i < a->count; i++) {
@@ -205,7 +205,7 @@ static float skeleton_size(const sn_armature *a) {
 
 /* Wings, fins, toes and a spider's legs can pass for four limbs, and an animal for a person. */
 static bool roles_mistake_limbs(const sn_layout_clues *clues, const sn_layout *shaped) {
-    const sn_armature *a = clues->armature;
+    const sn_role_tree *a = clues->tree;
     if (shaped->chain_count == 0)
         return false;
     const sn_joint_chain *wing = sn_layout_chain(shaped, SN_CHAIN_WING, SN_LEFT, 0);
@@ -230,7 +230,7 @@ static bool roles_mistake_limbs(const sn_layout_clues *clues, const sn_layout *s
 }
 
 /* A theropod's arms hang as forelegs do, but both end high over the floor. */
-static void free_arms(const sn_armature *a, float least_share, sn_layout *layout) {
+static void free_arms(const sn_role_tree *a, float least_share, sn_layout *layout) {
     float lows[2] = {INFINITY, INFINITY};
     float hip = -INFINITY;
     for (const sn_joint_chain *chain = layout->chains; chain < layout->chains + layout->chain_count; chain++) {
@@ -250,7 +250,7 @@ static void free_arms(const sn_armature *a, float least_share, sn_layout *layout
 static void adopt_chains(const sn_layout_clues *clues, const sn_layout *shaped, sn_layout *layout) {
     for (const sn_joint_chain *chain = shaped->chains; chain < shaped->chains + shaped->chain_count; chain++) {
         bool wing = chain->kind == SN_CHAIN_WING && chain->repeat == 0 &&
-                    (clues->body == SINEW_BODY_QUADRUPED || is_named_as(clues->armature, chain, SN_TRAIT_WING));
+                    (clues->body == SINEW_BODY_QUADRUPED || is_named_as(clues->tree, chain, SN_TRAIT_WING));
         for (int role = SN_HIPS; wing && role < SN_ROLE_COUNT; role++)
             wing = !chain_holds(chain, clues->roles[role]);
         for (int k = 0; (wing || chain->kind == SN_CHAIN_JAW) && k < chain->count; k++)
@@ -258,7 +258,7 @@ static void adopt_chains(const sn_layout_clues *clues, const sn_layout *shaped, 
     }
 }
 
-static float chain_length(const sn_armature *a, const sn_joint_chain *chain) {
+static float chain_length(const sn_role_tree *a, const sn_joint_chain *chain) {
     float length = chain ? 2 * v3_length(a->bones[chain->joints[chain->count - 1]].flesh) : 0;
     for (int k = 1; chain && k < chain->count; k++)
         length += v3_distance(a->places[chain->joints[k]], a->places[chain->joints[k - 1]]);
@@ -266,7 +266,7 @@ static float chain_length(const sn_armature *a, const sn_joint_chain *chain) {
 }
 
 /* By the pairs of limbs; or else by a body that lies straight; or else glTF's +Z. */
-static vec3 find_forward(const sn_armature *a, const sn_layout *layout) {
+static vec3 find_forward(const sn_role_tree *a, const sn_layout *layout) {
     vec3 left = v3(0, 0, 0);
     for (const sn_joint_chain *chain = layout->chains; chain < layout->chains + layout->chain_count; chain++) {
         const sn_joint_chain *other = sn_layout_chain(layout, chain->kind, SN_RIGHT, chain->repeat);
@@ -283,7 +283,7 @@ static vec3 find_forward(const sn_armature *a, const sn_layout *layout) {
     return v3_length2(forward) > 0 ? sn_nearest_axis(forward) : v3_cross(v3(1, 0, 0), layout->up);
 }
 
-static sinew_template legless_plan(const sn_armature *a, const sn_layout *layout) {
+static sinew_template legless_plan(const sn_role_tree *a, const sn_layout *layout) {
     if (layout_has(layout, SN_CHAIN_WING))
         return SINEW_TEMPLATE_BIRD;
     float length = 0;
@@ -300,7 +300,7 @@ static sinew_template legless_plan(const sn_armature *a, const sn_layout *layout
 }
 
 static sinew_template choose_plan(const sn_layout_clues *clues, const sn_layout *layout, bool own_names) {
-    const sn_armature *a = clues->armature;
+    const sn_role_tree *a = clues->tree;
     bool winged = layout_has(layout, SN_CHAIN_WING);
     if (!layout_has(layout, SN_CHAIN_LEG) && own_names && !winged && !layout_has(layout, SN_CHAIN_FIN))
         return layout_has(layout, SN_CHAIN_NECK) ? SINEW_TEMPLATE_SERPENT : SINEW_TEMPLATE_FISH;
@@ -323,7 +323,7 @@ static sinew_template choose_plan(const sn_layout_clues *clues, const sn_layout 
 }
 
 /* Whether the skeleton has each chain that the plan needs, and no joint that only other plans have. */
-static bool names_fit(const sn_armature *a, const sn_body_plan *plan) {
+static bool names_fit(const sn_role_tree *a, const sn_body_plan *plan) {
     int counts[SN_CHAIN_KINDS] = {0};
     for (const sn_role_bone *bone = a->bones; bone < a->bones + a->count; bone++) {
         sn_plan_joint joint;
@@ -341,7 +341,7 @@ static bool names_fit(const sn_armature *a, const sn_body_plan *plan) {
 }
 
 /* The shape tells only the plans that have ways of moving of their own. Any other is known by its joints' names. */
-static const sn_body_plan *plan_by_names(const sn_armature *a, sinew_template shaped_as) {
+static const sn_body_plan *plan_by_names(const sn_role_tree *a, sinew_template shaped_as) {
     const sn_body_plan *usual = sn_body_plan_of(shaped_as);
     const sn_body_plan *plan;
     for (int i = 0; (plan = sn_body_plan_at(i)); i++)
@@ -365,7 +365,7 @@ static void apply_given(const sn_layout_clues *clues, sn_layout *layout) {
 }
 
 bool sn_find_layout(const sn_layout_clues *clues, sn_pool *pool, sn_layout *layout) {
-    const sn_armature *a = clues->armature;
+    const sn_role_tree *a = clues->tree;
     sn_layout *shaped = SN_NEW(pool, sn_layout, 1);
     bool *taken = SN_NEW(pool, bool, a->count);
     if (pool->failed)

@@ -1,18 +1,19 @@
 /* Finding roles: by a VRM file's own table, by names, then by shape. The caller's corrections win over all. */
+#include <assert.h>
 #include <string.h>
 
 #include "base/sized.h"
 #include "model/frame.h"
 #include "model/vrm.h"
-#include "motion/roles/armature.h"
+#include "motion/roles/tree.h"
 #include "runtime/skeleton.h"
 
 #define UNSAID (-2)        /* A role that no correction speaks of. */
 #define LEAST_WEIGHT 0.05f /* A joint deforms if it holds some vertex by more than this. */
 
 typedef struct finder {
-    sn_armature armature;
-    int *parents; /* As in the file, where the armature's have the feet reattached. */
+    sn_role_tree tree;
+    int *parents; /* As in the file, where the tree's have the feet reattached. */
     int given[SN_ROLE_COUNT];
     sinew_roles_options options;
     bool ignore_names;
@@ -35,7 +36,7 @@ static void apply_given(const finder *f, int *roles) {
 }
 
 /* Upright, with the legs under the hips: not a zero pose whose bones all lie along one axis. */
-static bool is_standing(const sn_armature *a, const int *roles, vec3 *up) {
+static bool is_standing(const sn_role_tree *a, const int *roles, vec3 *up) {
     vec3 hips = sn_pair_centre(a, roles, SN_LEGS, SN_UPPER);
     vec3 legs = v3_sub(hips, sn_feet_centre(a, roles));
     *up = sn_nearest_axis(legs);
@@ -43,7 +44,7 @@ static bool is_standing(const sn_armature *a, const int *roles, vec3 *up) {
            v3_angle(v3_sub(sn_pair_centre(a, roles, SN_ARMS, SN_UPPER), hips), *up) < radiansf(50);
 }
 
-static bool has_thumb(const sn_armature *a) {
+static bool has_thumb(const sn_role_tree *a) {
     for (int i = 0; i < a->count; i++)
         if (a->bones[i].name.word == SN_WORD_THUMB)
             return true;
@@ -52,7 +53,7 @@ static bool has_thumb(const sn_armature *a) {
 
 /* A rig whose sides are named as the viewer sees them has its toes behind it. */
 static void correct_sides(const finder *f, vec3 up, int *roles) {
-    const sn_armature *a = &f->armature;
+    const sn_role_tree *a = &f->tree;
     if (!a->skinned || f->given[role_limb(SN_LEGS, SN_UPPER)] != UNSAID || sn_sides_evidence(a, roles, up) > -0.35f)
         return;
     for (int role = SN_TRUNK_ROLES; role < SN_TRUNK_ROLES + SN_SIDE_ROLES; role++) {
@@ -65,24 +66,24 @@ static void correct_sides(const finder *f, vec3 up, int *roles) {
 static bool find_stubs(const finder *f, int *roles) {
     int tried[SN_ROLE_COUNT];
     vec3 up;
-    sn_stubs_by_name(&f->armature, memcpy(tried, roles, sizeof tried));
+    sn_stubs_by_name(&f->tree, memcpy(tried, roles, sizeof tried));
     apply_given(f, tried);
     for (int limb = 0; limb < SN_LIMBS; limb++)
         if (tried[role_limb(limb, SN_UPPER)] < 0)
             return false;
-    if (!is_standing(&f->armature, tried, &up))
+    if (!is_standing(&f->tree, tried, &up))
         return false;
     memcpy(roles, tried, sizeof tried);
     return true;
 }
 
-/* In the pose that the armature is in. Returns whether that pose can be trusted to show the body. */
+/* In the pose that the tree is in. Returns whether that pose can be trusted to show the body. */
 static bool find_in_pose(finder *f, sinew_roles *found) {
-    sn_armature *a = &f->armature;
+    sn_role_tree *a = &f->tree;
     int *roles = found->joints, shaped[SN_ROLE_COUNT];
     for (int role = 0; role < SN_ROLE_COUNT; role++)
         roles[role] = shaped[role] = -1;
-    sn_armature_link(a);
+    sn_role_tree_link(a);
     sn_reattach_feet(a);
     sn_limbs_by_name(a, roles);
     apply_given(f, roles);
@@ -114,11 +115,11 @@ static bool find_in_pose(finder *f, sinew_roles *found) {
 }
 
 static void set_pose(finder *f, const affine *worlds) {
-    for (int i = 0; i < f->armature.count; i++) {
-        sn_role_bone *bone = &f->armature.bones[i];
+    for (int i = 0; i < f->tree.count; i++) {
+        sn_role_bone *bone = &f->tree.bones[i];
         bone->parent = f->parents[i];
         bone->rotation = sn_affine_to_transform(&worlds[i]).rotation;
-        bone->tip = f->armature.places[i] = affine_origin(&worlds[i]);
+        bone->tip = f->tree.places[i] = affine_origin(&worlds[i]);
         bone->usable = true;
     }
 }
@@ -138,8 +139,8 @@ static sinew_status start(finder *f, int count, const sinew_roles_options *given
     sized_copy(&options, given);
     f->options = options;
     f->ignore_names = options.ignore_names;
-    f->armature = (sn_armature){count, SN_NEW(f->pool, sn_role_bone, count), SN_NEW(f->pool, vec3, count),
-                                SN_NEW(f->pool, int, count), false};
+    f->tree = (sn_role_tree){count, SN_NEW(f->pool, sn_role_bone, count), SN_NEW(f->pool, vec3, count),
+                             SN_NEW(f->pool, int, count), false};
     f->parents = SN_NEW(f->pool, int, count);
     if (f->pool->failed)
         return SN_NO_MEMORY(report);
@@ -166,7 +167,7 @@ static sinew_status start(finder *f, int count, const sinew_roles_options *given
 }
 
 static void set_joint(finder *f, int joint, int parent, const char *name) {
-    sn_role_bone *bone = &f->armature.bones[joint];
+    sn_role_bone *bone = &f->tree.bones[joint];
     f->parents[joint] = parent;
     bone->text = f->ignore_names ? NULL : name;
     bone->name = sn_name_meaning(bone->text);
@@ -181,7 +182,7 @@ static void give_vrm_bone(void *context, const sn_vrm_bone *bone) {
 }
 
 /* A robot's parts hang from its joints, and few or none are skinned. Returns how many more joints that makes deform. */
-static int weigh_rigid_parts(sn_armature *a, const sinew_model *model, const sn_surface *scene, vec3 *moments,
+static int weigh_rigid_parts(sn_role_tree *a, const sinew_model *model, const sn_surface *scene, vec3 *moments,
                              bool *deforms) {
     int rigid = 0, added = 0;
     for (const sn_part *part = scene->parts; part != SN_PAST(scene->parts, scene->part_count); part++)
@@ -201,7 +202,7 @@ static int weigh_rigid_parts(sn_armature *a, const sinew_model *model, const sn_
 
 /* Which joints deform, and where their flesh lies. */
 static sinew_status weigh_bones(finder *f, const sinew_model *model, const sn_frame *bind, sinew_report *report) {
-    sn_armature *a = &f->armature;
+    sn_role_tree *a = &f->tree;
     sn_surface surface, scene;
     SN_TRY(sn_surface_gather(model, bind, SN_SURFACE_SCENE, f->pool, &scene, report));
     SN_TRY(sn_surface_gather(model, bind, SN_SURFACE_SKINNED, f->pool, &surface, report));
@@ -239,7 +240,7 @@ static sinew_status weigh_bones(finder *f, const sinew_model *model, const sn_fr
 }
 
 static sinew_status search_model(finder *f, const sinew_model *model, sinew_roles *found, sinew_report *report) {
-    sn_armature *a = &f->armature;
+    sn_role_tree *a = &f->tree;
     sn_frame frame;
     if (!sn_frame_bind(model, f->pool, &frame))
         return SN_NO_MEMORY(report);
@@ -252,7 +253,7 @@ static sinew_status search_model(finder *f, const sinew_model *model, sinew_role
         SN_TRY(weigh_bones(f, model, &frame, report));
 
     /* Beside a skin, a mesh that holds no other node is a body or a prop, and no joint. */
-    sn_armature_link(a);
+    sn_role_tree_link(a);
     for (int i = 0; model->skin_count > 0 && i < a->count; i++)
         a->bones[i].usable = model->nodes[i].mesh < 0 || a->bones[i].first_child >= 0 || a->bones[i].mass > 0;
     bool trusted = find_in_pose(f, found);
@@ -285,14 +286,14 @@ static sinew_status search_skeleton(finder *f, const sinew_skeleton *skeleton, c
 
 static bool find_plan(finder *f, sinew_roles *found) {
     bool simple = found->body == SINEW_BODY_OTHER && found->simple;
-    sn_layout_clues clues = {&f->armature, found->joints, simple ? SINEW_BODY_HUMANOID : found->body, f->options.given,
+    sn_layout_clues clues = {&f->tree, found->joints, simple ? SINEW_BODY_HUMANOID : found->body, f->options.given,
                              f->options.given_count};
     found->layout = SN_NEW(&found->pool, sn_layout, 1);
-    found->weighted = SN_NEW(&found->pool, bool, f->armature.count);
+    found->weighted = SN_NEW(&found->pool, bool, f->tree.count);
     if (found->pool.failed || !sn_find_layout(&clues, f->pool, found->layout))
         return false;
-    for (int i = 0; i < f->armature.count; i++)
-        found->weighted[i] = f->armature.bones[i].mass > 0;
+    for (int i = 0; i < f->tree.count; i++)
+        found->weighted[i] = f->tree.bones[i].mass > 0;
     if (!found->layout->beyond_roles || found->layout->chain_count == 0 ||
         found->layout->plan == SINEW_TEMPLATE_HUMANOID)
         return true;
@@ -304,7 +305,7 @@ static bool find_plan(finder *f, sinew_roles *found) {
     int above = f->parents[found->layout->chains[0].joints[0]];
     while (above >= 0 && found->weighted[above])
         above = f->parents[above];
-    if (above >= 0 && f->armature.bones[above].name.word == SN_WORD_ROOT && f->given[SN_ROOT] == UNSAID)
+    if (above >= 0 && f->tree.bones[above].name.word == SN_WORD_ROOT && f->given[SN_ROOT] == UNSAID)
         found->joints[SN_ROOT] = above;
     return true;
 }
@@ -336,7 +337,7 @@ static bool list_roles(sinew_roles *found) {
 static sinew_status finish(finder *f, sinew_status status, sinew_roles *found, sinew_roles **roles,
                            sinew_report *report) {
     found->pool = sn_pool_make(&f->pool->allocator);
-    found->joint_count = f->armature.count;
+    found->joint_count = f->tree.count;
     found->corrected = f->options.given_count > 0;
     if (status == SINEW_OK && find_plan(f, found) && list_roles(found))
         *roles = SN_NEW(&found->pool, sinew_roles, 1);
@@ -397,6 +398,11 @@ int sinew_roles_joint(const sinew_roles *roles, const char *role) {
 }
 
 int sinew_role_finger_side(const char *role) { return role_finger_side(sn_role_find(role)); }
+
+int sn_roles_joint(const sinew_roles *roles, int role) {
+    assert(role >= 0 && role < SN_ROLE_COUNT);
+    return sinew_roles_joint(roles, sn_role_name(role));
+}
 
 const sinew_role *sinew_roles_list(const sinew_roles *roles, int *count) {
     if (count)

@@ -1,8 +1,8 @@
 /* Simple game figures have one or two bones a limb. So few have no shape to go by, and the names must tell. */
-#include "motion/roles/armature.h"
+#include "motion/roles/tree.h"
 
 /* A limb's top, by the most telling word that it has. A lone hand or foot is all of its limb. */
-static int find_top(const sn_armature *a, int limb) {
+static int find_top(const sn_role_tree *a, int limb) {
     static const sn_word words[2][4] = {{SN_WORD_THIGH, SN_WORD_LEG, SN_WORD_HIP, SN_WORD_FOOT},
                                         {SN_WORD_UPPER_ARM, SN_WORD_ARM, SN_WORD_SHOULDER, SN_WORD_HAND}};
     for (int w = 0; w < 4; w++) {
@@ -16,7 +16,7 @@ static int find_top(const sn_armature *a, int limb) {
     return -1;
 }
 
-void sn_stubs_by_name(const sn_armature *a, int *roles) {
+void sn_stubs_by_name(const sn_role_tree *a, int *roles) {
     for (int limb = 0; limb < SN_LIMBS; limb++) {
         int *joints = &roles[role_limb(limb, SN_UPPER)], path[SN_LONGEST_PATH], count = 0;
         if (joints[SN_LOWER] >= 0)
@@ -35,7 +35,7 @@ void sn_stubs_by_name(const sn_armature *a, int *roles) {
     }
 }
 
-vec3 sn_feet_centre(const sn_armature *a, const int *roles) {
+vec3 sn_feet_centre(const sn_role_tree *a, const int *roles) {
     vec3 feet[2];
     for (int side = 0; side < 2; side++) {
         const int *joints = &roles[role_limb(SN_LEGS + side, SN_UPPER)];

@@ -1,8 +1,8 @@
 /* The trunk is what joins the limbs. Names only settle what the tree leaves open. */
-#include "motion/roles/armature.h"
+#include "motion/roles/tree.h"
 
 typedef struct trunk {
-    const sn_armature *armature;
+    const sn_role_tree *tree;
     int *roles;
     vec3 hips, feet, shoulders; /* Each halfway between the sides. */
     vec3 left;
@@ -13,20 +13,20 @@ typedef struct trunk {
 static int upper_joint(const trunk *t, int limb) { return t->roles[role_limb(limb, SN_UPPER)]; }
 
 static bool is_central(const trunk *t, int bone) {
-    return t->armature->bones[bone].name.side < 0 &&
-           fabsf(v3_dot(v3_sub(t->armature->places[bone], t->shoulders), t->left)) < 0.3f * t->width;
+    return t->tree->bones[bone].name.side < 0 &&
+           fabsf(v3_dot(v3_sub(t->tree->places[bone], t->shoulders), t->left)) < 0.3f * t->width;
 }
 
 static bool carries_limb(const trunk *t, int bone) {
     for (int limb = 0; limb < SN_LIMBS; limb++)
-        if (sn_bone_is_under(t->armature, upper_joint(t, limb), bone) ||
-            sn_bone_is_under(t->armature, bone, upper_joint(t, limb)))
+        if (sn_bone_is_under(t->tree, upper_joint(t, limb), bone) ||
+            sn_bone_is_under(t->tree, bone, upper_joint(t, limb)))
             return true;
     return false;
 }
 
 /* The topmost bone with this word, preferring one that deforms and is no helper. */
-static int find_named(const sn_armature *a, sn_word word, int side) {
+static int find_named(const sn_role_tree *a, sn_word word, int side) {
     int best = -1, best_rank = -1;
     for (int i = 0; i < a->count; i++) {
         const sn_role_bone *bone = &a->bones[a->order[i]];
@@ -39,7 +39,7 @@ static int find_named(const sn_armature *a, sn_word word, int side) {
 
 /* The central branch under `from`, and beside those with limbs, that leads furthest in a direction. */
 static int furthest_branch(const trunk *t, int from, vec3 direction, vec3 beyond) {
-    const sn_armature *a = t->armature;
+    const sn_role_tree *a = t->tree;
     int best = -1;
     float furthest = v3_dot(beyond, direction);
     for (int bone = 0; bone < a->count; bone++) {
@@ -53,7 +53,7 @@ static int furthest_branch(const trunk *t, int from, vec3 direction, vec3 beyond
 
 /* With a skin, the head is the heaviest bone on the way up; without, the first to fork or else the last. */
 static int head_by_shape(const trunk *t, sinew_body body, int chest) {
-    const sn_armature *a = t->armature;
+    const sn_role_tree *a = t->tree;
     int end = furthest_branch(t, chest, v3_sub(t->shoulders, t->hips), t->shoulders), head = end;
     if (end >= 0 && !a->skinned && a->bones[end].first_child < 0 && !carries_limb(t, a->bones[end].parent))
         head = a->bones[end].parent;
@@ -69,7 +69,7 @@ static int head_by_shape(const trunk *t, sinew_body body, int chest) {
 
 /* Rigify and its like hang the limbs from controls, beside a spine that deforms. Returns that spine's chest. */
 static int detached_chest(const trunk *t, int *hips) {
-    const sn_armature *a = t->armature;
+    const sn_role_tree *a = t->tree;
     for (int bone = t->arm_fork; bone >= 0 && bone != t->fork; bone = a->bones[bone].parent)
         if (a->bones[bone].deforms)
             return -1;
@@ -91,7 +91,7 @@ static int detached_chest(const trunk *t, int *hips) {
     return chest;
 }
 
-static int nearest_ancestor(const sn_armature *a, int bone, int below, vec3 place) {
+static int nearest_ancestor(const sn_role_tree *a, int bone, int below, vec3 place) {
     int best = -1;
     for (; bone >= 0 && bone != below; bone = a->bones[bone].parent)
         if (best < 0 || v3_distance(a->places[bone], place) <= v3_distance(a->places[best], place))
@@ -100,7 +100,7 @@ static int nearest_ancestor(const sn_armature *a, int bone, int below, vec3 plac
 }
 
 static int find_hips(const trunk *t) {
-    const sn_armature *a = t->armature;
+    const sn_role_tree *a = t->tree;
     float distance = t->fork < 0 ? INFINITY : v3_distance(a->places[t->fork], t->hips);
     if (distance > 1.5f * maxf(t->leg, t->width) || distance > v3_distance(a->places[t->fork], t->feet)) {
         /* The limbs hang from a root on the floor. */
@@ -116,7 +116,7 @@ static int find_hips(const trunk *t) {
 }
 
 static int find_chest(const trunk *t, int hips) {
-    const sn_armature *a = t->armature;
+    const sn_role_tree *a = t->tree;
     int chest = t->arm_fork, head = t->roles[SN_HEAD];
     while (chest >= 0 && (a->bones[chest].name.word == SN_WORD_NECK || chest == head))
         chest = a->bones[chest].parent;
@@ -129,8 +129,8 @@ static int find_chest(const trunk *t, int hips) {
 
 static void name_spine(const trunk *t, int hips, int chest) {
     int path[SN_LONGEST_PATH], count = 0;
-    for (int bone = chest; bone >= 0 && bone != hips && count < SN_LONGEST_PATH; bone = t->armature->bones[bone].parent)
-        if (bone == chest || !t->armature->bones[bone].name.helper)
+    for (int bone = chest; bone >= 0 && bone != hips && count < SN_LONGEST_PATH; bone = t->tree->bones[bone].parent)
+        if (bone == chest || !t->tree->bones[bone].name.helper)
             path[count++] = bone;
     t->roles[SN_SPINE] = count > 0 ? path[count - 1] : -1;
     t->roles[SN_CHEST] = count > 1 ? path[(count - 1) / 2] : -1;
@@ -138,7 +138,7 @@ static void name_spine(const trunk *t, int hips, int chest) {
 }
 
 static int find_neck(const trunk *t, int chest) {
-    const sn_armature *a = t->armature;
+    const sn_role_tree *a = t->tree;
     int neck = -1, head = t->roles[SN_HEAD];
     for (int bone = head < 0 ? -1 : a->bones[head].parent; bone >= 0; bone = a->bones[bone].parent) {
         const sn_role_bone *b = &a->bones[bone];
@@ -151,7 +151,7 @@ static int find_neck(const trunk *t, int chest) {
 }
 
 static int find_shoulder(const trunk *t, int side) {
-    const sn_armature *a = t->armature;
+    const sn_role_tree *a = t->tree;
     int arm = upper_joint(t, SN_ARMS + side), best = -1, best_rank = 0;
     for (int bone = a->bones[arm].parent; bone >= 0 && bone != t->arm_fork; bone = a->bones[bone].parent) {
         const sn_role_bone *b = &a->bones[bone];
@@ -168,7 +168,7 @@ static int find_shoulder(const trunk *t, int side) {
     return best;
 }
 
-static int find_root(const sn_armature *a, int hips) {
+static int find_root(const sn_role_tree *a, int hips) {
     int parent = hips < 0 ? -1 : a->bones[hips].parent;
     for (int bone = parent; bone >= 0; bone = a->bones[bone].parent)
         if (a->bones[bone].name.word == SN_WORD_ROOT)
@@ -177,7 +177,7 @@ static int find_root(const sn_armature *a, int hips) {
 }
 
 static int find_tail(const trunk *t, sinew_body body) {
-    const sn_armature *a = t->armature;
+    const sn_role_tree *a = t->tree;
     int tail = find_named(a, SN_WORD_TAIL, -1);
     if (tail >= 0 || body != SINEW_BODY_QUADRUPED)
         return tail >= 0 && !carries_limb(t, tail) ? tail : -1;
@@ -187,14 +187,14 @@ static int find_tail(const trunk *t, sinew_body body) {
     return tail;
 }
 
-void sn_find_trunk(const sn_armature *a, sinew_body body, int *roles) {
+void sn_find_trunk(const sn_role_tree *a, sinew_body body, int *roles) {
     roles[SN_HEAD] = find_named(a, SN_WORD_HEAD, -1);
     if (body == SINEW_BODY_OTHER) {
         roles[SN_HIPS] = find_named(a, SN_WORD_PELVIS, -1);
         roles[SN_NECK] = find_named(a, SN_WORD_NECK, -1);
         return;
     }
-    trunk t = {.armature = a, .roles = roles};
+    trunk t = {.tree = a, .roles = roles};
     t.hips = sn_pair_centre(a, roles, SN_LEGS, SN_UPPER), t.feet = sn_feet_centre(a, roles);
     t.shoulders = sn_pair_centre(a, roles, SN_ARMS, SN_UPPER);
     t.left = v3_sub(a->places[upper_joint(&t, SN_ARMS)], a->places[upper_joint(&t, SN_ARMS + 1)]);

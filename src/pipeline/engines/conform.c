@@ -18,19 +18,25 @@
 
 static sinew_status check_humanoid(const sinew_model *model, const sinew_roles *roles, const sn_convention *convention,
                                    sinew_report *report) {
-    static const char *const limbs[] = {"UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot"};
+    static const int pairs[] = {SN_ARMS, SN_LEGS};
     const char *label = sn_model_label(model);
     if (sinew_roles_body(roles) != SINEW_BODY_HUMANOID)
         return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: only a humanoid can have %s, and %s", label, convention->label,
                        model->skin_count == 0 ? "this has no rig; `sinew rig` makes one"
                                               : "this has no upright trunk with two arms and two legs");
-    if (sinew_roles_joint(roles, "Head") < 0)
+    if (sn_roles_joint(roles, SN_HEAD) < 0)
         return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: %s needs a Head, and no joint is that", label,
                        convention->label);
-    for (int i = 0; i < 2 * SN_COUNT(limbs); i++)
-        if (sn_role_joint(roles, limbs[i / 2], i % 2) < 0)
-            return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: %s needs a %s%s, and no joint is that", label,
-                           convention->label, i % 2 == SN_RIGHT ? "Right" : "Left", limbs[i / 2]);
+    for (int i = 0; i < SN_COUNT(pairs); i++) {
+        for (int joint = SN_UPPER; joint <= SN_END; joint++) {
+            for (int side = 0; side < 2; side++) {
+                int role = role_limb(pairs[i] + side, joint);
+                if (sn_roles_joint(roles, role) < 0)
+                    return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: %s needs a %s, and no joint is that", label,
+                                   convention->label, sn_role_name(role));
+            }
+        }
+    }
     int count;
     const sinew_role *list = sinew_roles_list(roles, &count);
     for (int i = 0; i < count; i++)

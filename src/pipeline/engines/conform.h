@@ -2,10 +2,8 @@
 #ifndef SN_PIPELINE_ENGINES_CONFORM_H
 #define SN_PIPELINE_ENGINES_CONFORM_H
 
-#include <sinew/motion.h>
-
-#include "anatomy/role.h"
 #include "model/reframe.h"
+#include "motion/roles/roles.h"
 #include "pipeline/engines/convention.h"
 
 enum { SN_MOST_SLOTS = 96, SN_STEM_SIZE = 24 };
@@ -22,8 +20,8 @@ typedef enum sn_slot_kind {
 
 /* A joint of the engine's skeleton, and the node that fills it. */
 typedef struct sn_slot {
-    char stem[SN_STEM_SIZE];
-    int side; /* SN_LEFT, SN_RIGHT or -1. */
+    char stem[SN_STEM_SIZE]; /* Its key in a convention's tables, which also have joints that are no role. */
+    int side;                /* SN_LEFT, SN_RIGHT or SN_NO_SIDE. */
     sn_slot_kind kind;
     int node;
     int parent, next; /* Slots, or -1. `next` is the next in its chain. */
@@ -36,6 +34,7 @@ typedef struct sn_slots {
     sn_slot items[SN_MOST_SLOTS];
     int old_node_count; /* The nodes from here on were added for slots. */
     int count;
+    int hips; /* A slot. */
 } sn_slots;
 
 /* How a model in a T pose comes to stand at the origin, in metres, with +Y up and facing +Z. */
@@ -55,10 +54,6 @@ sinew_status sn_find_standing(const sinew_model *model, const sn_frame *bind, co
 /* slots.c. Adds the nodes that are missing, each fixed to the node above it. False when out of memory. */
 bool sn_slots_fill(sinew_model *draft, const sn_frame *bind, const sinew_roles *roles, const sn_convention *convention,
                    const sn_standing *standing, sn_slots *slots);
-/* The slot, or -1. */
-int sn_slots_find(const sn_slots *slots, const char *stem, int side);
-/* sinew_roles_joint, for a stem and a side. */
-int sn_role_joint(const sinew_roles *roles, const char *stem, int side);
 
 /* hierarchy.c. Gives the slots their parents, axes and names, and finds every other node a place among them. */
 sinew_status sn_slots_apply(sinew_model *draft, const sn_slots *slots, const sn_convention *convention,

@@ -46,7 +46,7 @@ static void mark_weighted(const sinew_model *model, const sn_node *node, bool *f
 /* A joint above the hips that has no slot and no weight leaves the skin, so that the engine's root is the top. */
 static void mark_joints(builder *b) {
     const sinew_model *model = b->model;
-    mark_holders(b, b->slots->items[sn_slots_find(b->slots, "Hips", -1)].node);
+    mark_holders(b, b->slots->items[b->slots->hips].node);
     for (const sn_skin *skin = model->skins; skin != SN_PAST(model->skins, model->skin_count); skin++)
         for (int j = 0, count = is_bodys_skin(b, skin) ? skin->joint_count : 0; j < count; j++)
             b->is_joint[skin->joints[j]] = !b->is_holder[skin->joints[j]] || b->slot_of[skin->joints[j]] >= 0;

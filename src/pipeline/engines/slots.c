@@ -1,7 +1,6 @@
 /* Choosing a node for each joint of the engine's skeleton, chain by chain. */
 #include <assert.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "anatomy/traits.h"
 #include "anatomy/words.h"
@@ -34,37 +33,27 @@ typedef struct link {
     sn_slot_kind kind;
 } link;
 
-int sn_role_joint(const sinew_roles *roles, const char *stem, int side) {
-    char name[SN_NAME_SIZE];
-    snprintf(name, sizeof name, "%s%.*s",
-             side == SN_LEFT    ? "Left"
-             : side == SN_RIGHT ? "Right"
-                                : "",
-             SN_STEM_SIZE, stem);
-    return sinew_roles_joint(roles, name);
-}
+static int role(const filler *f, int which) { return sn_roles_joint(f->roles, which); }
 
-int sn_slots_find(const sn_slots *slots, const char *stem, int side) {
-    for (int i = 0; i < slots->count; i++)
-        if (slots->items[i].side == side && strcmp(slots->items[i].stem, stem) == 0)
-            return i;
-    return -1;
-}
-
-static int role(const filler *f, const char *stem, int side) { return sn_role_joint(f->roles, stem, side); }
-
-static int optional_role(const filler *f, const char *stem, int side) {
-    int node = role(f, stem, side);
+static int optional_role(const filler *f, int which) {
+    int node = role(f, which);
     return node >= 0 || f->convention->plays_by_name ? node : LEFT_OUT;
+}
+
+/* The role must have its slot already. */
+static int slot_of_role(const filler *f, int which) {
+    int node = role(f, which);
+    int slot = 0;
+    while (slot < f->slots->count && f->slots->items[slot].node != node)
+        slot++;
+    assert(slot < f->slots->count);
+    return slot;
 }
 
 /* Whether a node is free to take a slot that is no role's. */
 static bool is_spare(const filler *f, int node) {
-    int count;
-    const sinew_role *roles = sinew_roles_list(f->roles, &count);
-    for (int i = 0; i < count; i++)
-        if (roles[i].joint == node && strcmp(roles[i].name, "Root") != 0 && !strstr(roles[i].name, "Eye") &&
-            strcmp(roles[i].name, "Jaw") != 0)
+    for (int which = SN_HIPS; which < SN_ROLE_COUNT; which++)
+        if (f->roles->joints[which] == node)
             return false;
     for (int i = 0; i < f->slots->count; i++)
         if (f->slots->items[i].node == node)
@@ -137,7 +126,7 @@ static int find_tip(const filler *f, int node, bool named_only) {
 static int add_root(filler *f, const sn_standing *standing) {
     if (!f->convention->has_root)
         return -1;
-    int node = role(f, "Root", -1);
+    int node = role(f, SN_ROOT);
     bool usable = node >= 0 && f->model->nodes[node].mesh < 0 &&
                   fabsf(transform_point(standing->bind, affine_origin(&f->bind->worlds[node])).y) <
                       ROOT_HEIGHT * standing->hips_height;
@@ -146,13 +135,13 @@ static int add_root(filler *f, const sn_standing *standing) {
 
 /* The spine's joints from the hips up: its roles, and for the mannequin all that lie between them. */
 static int list_spine(const filler *f, int nodes[LONGEST_PATH]) {
-    static const char *const stems[] = {"Spine", "Chest", "UpperChest"};
+    static const int spine[] = {SN_SPINE, SN_CHEST, SN_UPPER_CHEST};
     int count = 0;
-    for (int i = 0; i < SN_COUNT(stems); i++) {
-        int node = role(f, stems[i], -1);
+    for (int i = 0; i < SN_COUNT(spine); i++) {
+        int node = role(f, spine[i]);
         if (node < 0)
             continue;
-        int path[LONGEST_PATH / SN_COUNT(stems)];
+        int path[LONGEST_PATH / SN_COUNT(spine)];
         int length = 0;
         if (f->convention->mannequin && count > 0 && sn_node_is_under(f->model, node, nodes[count - 1]))
             for (int above = f->model->nodes[node].parent; is_spare(f, above) && length < SN_COUNT(path) - 1;
@@ -187,7 +176,7 @@ static int choose_spine(const filler *f, link *chain) {
 /* The joint that a VRM's own table gives, or else the highest under the head whose name has the trait. */
 static int find_feature(const filler *f, sn_trait trait, int side, const char *vrm_name) {
     int given = sn_vrm_find_bone(f->model, vrm_name);
-    int head = role(f, "Head", -1);
+    int head = role(f, SN_HEAD);
     for (int i = 0; i < f->slots->old_node_count; i++) {
         int node = f->bind->order[i];
         const sn_node *own = &f->model->nodes[node];
@@ -203,14 +192,15 @@ static int find_feature(const filler *f, sn_trait trait, int side, const char *v
 
 /* Returns the slot that carries the arms. */
 static int add_trunk(filler *f, int root) {
-    link chain[MOST_SPINE + 5] = {{"Hips", role(f, "Hips", -1), SN_SLOT_BODY}};
+    link chain[MOST_SPINE + 5] = {{"Hips", role(f, SN_HIPS), SN_SLOT_BODY}};
     int count = 1 + choose_spine(f, chain + 1);
-    const char *chest = chain[count - 1].stem;
-    int head = role(f, "Head", -1);
-    int neck = role(f, "Neck", -1);
+    f->slots->hips = f->slots->count;
+    int chest = f->slots->hips + count - 1; /* Each of these joints gets a slot, as the head comes after them. */
+    int head = role(f, SN_HEAD);
+    int neck = role(f, SN_NECK);
     int upper_neck = f->model->nodes[head].parent;
     bool two_necks = neck >= 0 && sn_node_is_under(f->model, upper_neck, neck) && is_spare(f, upper_neck);
-    chain[count++] = (link){"Neck", f->convention->needs_chest ? neck : optional_role(f, "Neck", -1), SN_SLOT_BODY};
+    chain[count++] = (link){"Neck", f->convention->needs_chest ? neck : optional_role(f, SN_NECK), SN_SLOT_BODY};
     chain[count++] = (link){"Neck2",
                             !f->convention->mannequin ? LEFT_OUT
                             : two_necks               ? upper_neck
@@ -220,7 +210,7 @@ static int add_trunk(filler *f, int root) {
     chain[count++] = (link){"HeadEnd", find_tip(f, head, true), SN_SLOT_TIP};
     add_chain(f, chain, count, -1, root);
 
-    int parent = sn_slots_find(f->slots, "Head", -1);
+    int parent = slot_of_role(f, SN_HEAD);
     if (f->convention->has_face) {
         add_chain(f, &(link){"Eye", find_feature(f, SN_TRAIT_EYE, SN_LEFT, "leftEye"), SN_SLOT_FACE}, 1, SN_LEFT,
                   parent);
@@ -228,7 +218,7 @@ static int add_trunk(filler *f, int root) {
                   parent);
         add_chain(f, &(link){"Jaw", find_feature(f, SN_TRAIT_JAW_BONE, -1, "jaw"), SN_SLOT_FACE}, 1, -1, parent);
     }
-    return sn_slots_find(f->slots, chest, -1);
+    return chest;
 }
 
 /* A joint between the wrist and this knuckle alone. */
@@ -250,33 +240,33 @@ static void add_finger(filler *f, int finger, int side, int hand) {
     link chain[PARTS];
     for (int part = 0; part < PARTS; part++) {
         snprintf(stems[part], sizeof stems[part], "%s%s", fingers[finger], parts[part]);
-        chain[part] =
-            (link){stems[part], role(f, stems[part], side), finger == SN_THUMB ? SN_SLOT_THUMB : SN_SLOT_FINGER};
+        chain[part] = (link){stems[part], LEFT_OUT, finger == SN_THUMB ? SN_SLOT_THUMB : SN_SLOT_FINGER};
     }
+    chain[finger == SN_THUMB ? METACARPAL : PROXIMAL].node = role(f, role_finger(side, finger, 0));
+    chain[finger == SN_THUMB ? PROXIMAL : INTERMEDIATE].node = role(f, role_finger(side, finger, 1));
+    chain[DISTAL].node = role(f, role_finger(side, finger, 2));
     chain[END] = (link){stems[END], find_tip(f, chain[DISTAL].node, false), SN_SLOT_TIP};
-    if (finger == SN_THUMB) {
-        chain[INTERMEDIATE].node = LEFT_OUT;
-    } else {
+    if (finger != SN_THUMB && f->convention->mannequin) {
         int found = find_metacarpal(f, chain[PROXIMAL].node, f->slots->items[hand].node);
-        chain[METACARPAL] = (link){stems[METACARPAL], f->convention->mannequin ? found : LEFT_OUT, SN_SLOT_BODY};
+        chain[METACARPAL] = (link){stems[METACARPAL], found, SN_SLOT_BODY};
     }
     add_chain(f, chain, PARTS, side, hand);
 }
 
 static void add_limbs(filler *f, int side, int chest) {
-    const link arm[] = {{"Shoulder", optional_role(f, "Shoulder", side), SN_SLOT_BODY},
-                        {"UpperArm", role(f, "UpperArm", side), SN_SLOT_BODY},
-                        {"LowerArm", role(f, "LowerArm", side), SN_SLOT_BODY},
-                        {"Hand", role(f, "Hand", side), SN_SLOT_BODY}};
+    const link arm[] = {{"Shoulder", optional_role(f, role_shoulder(side)), SN_SLOT_BODY},
+                        {"UpperArm", role(f, role_limb(SN_ARMS + side, SN_UPPER)), SN_SLOT_BODY},
+                        {"LowerArm", role(f, role_limb(SN_ARMS + side, SN_LOWER)), SN_SLOT_BODY},
+                        {"Hand", role(f, role_limb(SN_ARMS + side, SN_END)), SN_SLOT_BODY}};
     int hand = add_chain(f, arm, SN_COUNT(arm), side, chest);
     for (int finger = 0; finger < SN_FINGERS; finger++)
         add_finger(f, finger, side, hand);
-    const link leg[] = {{"UpperLeg", role(f, "UpperLeg", side), SN_SLOT_BODY},
-                        {"LowerLeg", role(f, "LowerLeg", side), SN_SLOT_BODY},
-                        {"Foot", role(f, "Foot", side), SN_SLOT_BODY},
-                        {"Toes", role(f, "Toes", side), SN_SLOT_BODY},
-                        {"ToesEnd", find_tip(f, role(f, "Toes", side), false), SN_SLOT_TIP}};
-    add_chain(f, leg, SN_COUNT(leg), side, sn_slots_find(f->slots, "Hips", -1));
+    const link leg[] = {{"UpperLeg", role(f, role_limb(SN_LEGS + side, SN_UPPER)), SN_SLOT_BODY},
+                        {"LowerLeg", role(f, role_limb(SN_LEGS + side, SN_LOWER)), SN_SLOT_BODY},
+                        {"Foot", role(f, role_limb(SN_LEGS + side, SN_END)), SN_SLOT_BODY},
+                        {"Toes", role(f, role_limb(SN_LEGS + side, SN_TOES)), SN_SLOT_BODY},
+                        {"ToesEnd", find_tip(f, role(f, role_limb(SN_LEGS + side, SN_TOES)), false), SN_SLOT_TIP}};
+    add_chain(f, leg, SN_COUNT(leg), side, f->slots->hips);
 }
 
 static int add_ik_bone(filler *f, const char *name, int parent, int follows) {
@@ -289,17 +279,18 @@ static int add_ik_bone(filler *f, const char *name, int parent, int follows) {
 
 static void add_ik_bones(filler *f, int root) {
     int feet = add_ik_bone(f, "ik_foot_root", root, root);
-    add_ik_bone(f, "ik_foot_l", feet, sn_slots_find(f->slots, "Foot", SN_LEFT));
-    add_ik_bone(f, "ik_foot_r", feet, sn_slots_find(f->slots, "Foot", SN_RIGHT));
+    add_ik_bone(f, "ik_foot_l", feet, slot_of_role(f, role_limb(SN_LEGS + SN_LEFT, SN_END)));
+    add_ik_bone(f, "ik_foot_r", feet, slot_of_role(f, role_limb(SN_LEGS + SN_RIGHT, SN_END)));
     int hands = add_ik_bone(f, "ik_hand_root", root, root);
-    int gun = add_ik_bone(f, "ik_hand_gun", hands, sn_slots_find(f->slots, "Hand", SN_RIGHT));
-    add_ik_bone(f, "ik_hand_l", gun, sn_slots_find(f->slots, "Hand", SN_LEFT));
-    add_ik_bone(f, "ik_hand_r", gun, sn_slots_find(f->slots, "Hand", SN_RIGHT));
+    int gun = add_ik_bone(f, "ik_hand_gun", hands, slot_of_role(f, role_limb(SN_ARMS + SN_RIGHT, SN_END)));
+    add_ik_bone(f, "ik_hand_l", gun, slot_of_role(f, role_limb(SN_ARMS + SN_LEFT, SN_END)));
+    add_ik_bone(f, "ik_hand_r", gun, slot_of_role(f, role_limb(SN_ARMS + SN_RIGHT, SN_END)));
 }
 
 bool sn_slots_fill(sinew_model *draft, const sn_frame *bind, const sinew_roles *roles, const sn_convention *convention,
                    const sn_standing *standing, sn_slots *slots) {
     filler f = {.model = draft, .bind = bind, .roles = roles, .convention = convention, .slots = slots};
+    assert(roles->body == SINEW_BODY_HUMANOID);
     slots->old_node_count = draft->node_count;
     slots->count = 0;
     int root = add_root(&f, standing);

@@ -13,14 +13,17 @@
 #define SAME_FLOOR 0.12f  /* Ankles whose heights differ by less stand on one floor. */
 #define SAME_AXIS 0.1f    /* Degrees. */
 
-static vec3 place(const sn_frame *frame, const sinew_roles *roles, const char *stem, int side) {
-    return affine_origin(&frame->worlds[sn_role_joint(roles, stem, side)]);
+static int foot(int side) { return role_limb(SN_LEGS + side, SN_END); }
+
+static vec3 place(const sn_frame *frame, const sinew_roles *roles, int role) {
+    return affine_origin(&frame->worlds[sn_roles_joint(roles, role)]);
 }
 
 /* In a T pose the arms and the legs lie exactly along the figure's axes. */
 static quat find_turn(const sn_frame *bind, const sinew_roles *roles) {
-    vec3 thigh = v3_sub(place(bind, roles, "UpperLeg", SN_LEFT), place(bind, roles, "Foot", SN_LEFT));
-    vec3 arm = v3_sub(place(bind, roles, "Hand", SN_LEFT), place(bind, roles, "UpperArm", SN_LEFT));
+    vec3 thigh = v3_sub(place(bind, roles, role_limb(SN_LEGS + SN_LEFT, SN_UPPER)), place(bind, roles, foot(SN_LEFT)));
+    vec3 arm = v3_sub(place(bind, roles, role_limb(SN_ARMS + SN_LEFT, SN_END)),
+                      place(bind, roles, role_limb(SN_ARMS + SN_LEFT, SN_UPPER)));
     vec3 up = v3_unit_or(sn_snap_to_axis(thigh, SAME_AXIS), v3(0, 1, 0));
     vec3 left = v3_unit_or(v3_reject(sn_snap_to_axis(arm, SAME_AXIS), up), v3_perpendicular(up));
     return quat_conjugate(sn_quat_from_axes(left, up, v3_cross(left, up)));
@@ -36,13 +39,13 @@ static sinew_status measure(const sinew_model *model, const sn_frame *bind, cons
     float *shares = SN_NEW(pool, float, surface.vertex_count);
     if (pool->failed)
         return SN_NO_MEMORY(report);
-    feet[sn_role_joint(roles, "Foot", SN_LEFT)] = true;
-    feet[sn_role_joint(roles, "Foot", SN_RIGHT)] = true;
+    feet[sn_roles_joint(roles, foot(SN_LEFT))] = true;
+    feet[sn_roles_joint(roles, foot(SN_RIGHT))] = true;
     sn_flag_descendants(model, bind, feet);
     sn_surface_carried(model, &surface, feet, shares);
     float soles = INFINITY;
     float lowest = INFINITY;
-    levels[1] = v3_dot(place(bind, roles, "Head", -1), up);
+    levels[1] = v3_dot(place(bind, roles, SN_HEAD), up);
     for (int v = 0; v < surface.vertex_count; v++) {
         float level = v3_dot(surface.positions[v], up);
         soles = shares[v] > 0.5f ? minf(soles, level) : soles;
@@ -71,7 +74,7 @@ static float find_scale(const sinew_model *model, float height, float wanted, si
 }
 
 static float ankle_level(const sn_frame *frame, const sinew_roles *roles, vec3 up) {
-    return minf(v3_dot(place(frame, roles, "Foot", SN_LEFT), up), v3_dot(place(frame, roles, "Foot", SN_RIGHT), up));
+    return minf(v3_dot(place(frame, roles, foot(SN_LEFT)), up), v3_dot(place(frame, roles, foot(SN_RIGHT)), up));
 }
 
 /* A bind pose has its meshes' origin, which may be anywhere, while the clips stand on the floor all the same. */
@@ -103,7 +106,7 @@ sinew_status sn_find_standing(const sinew_model *model, const sn_frame *bind, co
     if (!isnormal(size) || size < 0)
         return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: its head is not above its feet", sn_model_label(model));
     float scale = find_scale(model, size, height, report);
-    vec3 hips = quat_rotate(turn, place(bind, roles, "Hips", -1));
+    vec3 hips = quat_rotate(turn, place(bind, roles, SN_HIPS));
     vec3 origin = hypotf(hips.x, hips.z) < AT_ORIGIN * size ? v3(0, levels[0], 0) : v3(hips.x, levels[0], hips.z);
     standing->bind = (transform){v3_scale(origin, -scale), turn, {scale, scale, scale}};
     standing->clips = standing->bind;

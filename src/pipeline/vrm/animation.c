@@ -36,7 +36,8 @@ static bool copy_bones(sinew_model *to, const sinew_model *from, const sn_slots 
         return false;
     for (const sn_slot *slot = slots->items; slot < slots->items + slots->count; slot++) {
         const sn_node *old = &from->nodes[slot->node];
-        if (slot->kind == SN_SLOT_TIP || strcmp(slot->stem, "Eye") == 0)
+        bool is_eye = slot->kind == SN_SLOT_FACE && slot->side != SN_NO_SIDE;
+        if (slot->kind == SN_SLOT_TIP || is_eye)
             continue;
         numbers[slot->node] = to->node_count;
         sn_node *node = sn_model_new_node(to, old->name, old->parent < 0 ? -1 : numbers[old->parent]);

@@ -1,6 +1,7 @@
 /* VRM's expressions, from the names that morph targets have in VRoid, ARKit, the Oculus visemes, VRChat and MMD. */
 #include <string.h>
 
+#include "base/strings.h"
 #include "pipeline/vrm/vrm.h"
 
 enum { LONGEST_NAME = 96, MOST_CHOICES = 8 };
@@ -40,7 +41,7 @@ static void simplify(const char *name, char simple[LONGEST_NAME]) {
     int length = 0;
     for (; *name && length < LONGEST_NAME - 1; name++)
         if (!strchr(" _-.", *name))
-            simple[length++] = (char)(*name >= 'A' && *name <= 'Z' ? *name - 'A' + 'a' : *name);
+            simple[length++] = sn_lower(*name);
     simple[length] = 0;
 }
 

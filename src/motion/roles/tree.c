@@ -1,7 +1,7 @@
-#include "motion/roles/armature.h"
+#include "motion/roles/tree.h"
 #include "base/tree.h"
 
-void sn_armature_link(sn_armature *a) {
+void sn_role_tree_link(sn_role_tree *a) {
     sn_role_bone *bones = a->bones;
     int count = 0;
     for (int i = 0; i < a->count; i++)
@@ -30,11 +30,11 @@ void sn_armature_link(sn_armature *a) {
     }
 }
 
-bool sn_bone_is_under(const sn_armature *a, int bone, int ancestor) {
+bool sn_bone_is_under(const sn_role_tree *a, int bone, int ancestor) {
     return tree_is_under(SN_PARENTS(a->bones), bone, ancestor);
 }
 
-int sn_common_ancestor(const sn_armature *a, int first, int second) {
+int sn_common_ancestor(const sn_role_tree *a, int first, int second) {
     while (first >= 0 && second >= 0 && first != second) {
         if (a->bones[first].depth > a->bones[second].depth)
             first = a->bones[first].parent;
@@ -44,14 +44,14 @@ int sn_common_ancestor(const sn_armature *a, int first, int second) {
     return first == second ? first : -1;
 }
 
-int sn_live_children(const sn_armature *a, int bone) {
+int sn_live_children(const sn_role_tree *a, int bone) {
     int count = 0;
     SN_EACH_CHILD(child, a, bone)
     count += a->bones[child].live;
     return count;
 }
 
-int sn_main_path(const sn_armature *a, int bone, int path[SN_LONGEST_PATH]) {
+int sn_main_path(const sn_role_tree *a, int bone, int path[SN_LONGEST_PATH]) {
     int count = 0;
     while (bone >= 0 && count < SN_LONGEST_PATH) {
         path[count++] = bone;
@@ -67,12 +67,12 @@ int sn_main_path(const sn_armature *a, int bone, int path[SN_LONGEST_PATH]) {
     return count;
 }
 
-vec3 sn_pair_centre(const sn_armature *a, const int *roles, int pair, int joint) {
+vec3 sn_pair_centre(const sn_role_tree *a, const int *roles, int pair, int joint) {
     return v3_lerp(a->places[roles[role_limb(pair, joint)]], a->places[roles[role_limb(pair + 1, joint)]], 0.5f);
 }
 
 /* Whether `foot` hangs from the trunk or from controls, and is too short to be a limb of its own. */
-static bool could_be_foot_of(const sn_armature *a, int foot, int shin, float leg_length) {
+static bool could_be_foot_of(const sn_role_tree *a, int foot, int shin, float leg_length) {
     const sn_role_bone *bones = a->bones;
     if (!bones[foot].live || (a->skinned && !bones[foot].deforms) || bones[foot].reach > 1.2f * leg_length ||
         sn_bone_is_under(a, shin, foot))
@@ -85,7 +85,7 @@ static bool could_be_foot_of(const sn_armature *a, int foot, int shin, float leg
 }
 
 /* The foot that lies on the shin's end marker or, where `marker` is -1, along the shin. */
-static int find_foot(const sn_armature *a, int shin, int marker) {
+static int find_foot(const sn_role_tree *a, int shin, int marker) {
     int thigh = a->bones[shin].parent, best = -1;
     vec3 knee = a->places[shin], upper = v3_sub(knee, a->places[thigh]);
     vec3 along = quat_rotate(a->bones[shin].rotation, quat_unrotate(a->bones[thigh].rotation, upper));
@@ -103,7 +103,7 @@ static int find_foot(const sn_armature *a, int shin, int marker) {
     return best;
 }
 
-void sn_reattach_feet(sn_armature *a) {
+void sn_reattach_feet(sn_role_tree *a) {
     enum { MOST_TRIES = 512 }; /* Each try reads every bone. */
     for (int shin = 0, tries = 0; shin < a->count && tries < MOST_TRIES; shin++) {
         const sn_role_bone *bone = &a->bones[shin];
@@ -120,6 +120,6 @@ void sn_reattach_feet(sn_armature *a) {
         if (marker >= 0)
             a->bones[marker].usable = false;
         a->bones[foot].parent = shin;
-        sn_armature_link(a);
+        sn_role_tree_link(a);
     }
 }
