@@ -4,7 +4,7 @@
 
 #include "base/report.h"
 #include "base/sized.h"
-#include "runtime/simd/common.h"
+#include "runtime/kernels.h"
 #include "runtime/track.h"
 
 static sinew_status check_track(const sinew_skeleton *skeleton, const sinew_track *track, sinew_report *report) {
@@ -137,87 +137,25 @@ const sinew_event *sinew_clip_event(const sinew_clip *clip, int index) {
     return index >= 0 && index < clip->event_count ? &clip->events[index] : NULL;
 }
 
-static size_t timeline_bytes(const sn_timeline *timeline) {
-    return timeline->times ? timeline->count * sizeof(float) : 0;
-}
-
 size_t sinew_clip_byte_count(const sinew_clip *clip) {
-    const sn_coded_clip *coded = clip->coded;
-    if (coded)
-        return sizeof *coded + timeline_bytes(&coded->timeline) + coded->group_count * sizeof *coded->groups +
-               coded->still_count * (sizeof *coded->still_slots + sizeof *coded->still_values) +
-               segment_count(coded->timeline.count) * sizeof *coded->segment_starts + coded->byte_count +
-               SN_CODED_PADDING;
+    if (clip_is_coded(clip))
+        return sizeof clip->coded + sn_timeline_bytes(&clip->coded.timeline) + clip->coded.byte_count;
     size_t bytes = 0;
     for (const sn_clip_rows *rows = clip->rows; rows < clip->rows + clip->rows_count; rows++)
-        bytes += sizeof *rows + timeline_bytes(&rows->timeline) +
+        bytes += sizeof *rows + sn_timeline_bytes(&rows->timeline) +
                  (rows->rotation_count + rows->line_count) * sizeof(int) +
                  (size_t)rows->timeline.count * (4 * rows->rotation_count + rows->line_count) * SN_ROW * sizeof(float);
     return bytes;
-}
-
-sn_timeline sn_timeline_make(float *times, int count) {
-    float span = times[count - 1] - times[0];
-    return (sn_timeline){count, times, times[0], span > 1e-20f ? (float)(count - 1) / span : 0};
-}
-
-sn_moment sn_timeline_locate(const sn_timeline *timeline, float time) {
-    int last = timeline->count - 1;
-    const float *times = timeline->times;
-    if (last < 1 || !(time >= timeline->first))
-        return (sn_moment){0, 0};
-    float place = minf((time - timeline->first) * timeline->rate, (float)last);
-    int frame = mini((int)place, last - 1);
-    if (!times)
-        return (sn_moment){frame, place - (float)frame};
-    if (time >= times[last])
-        return (sn_moment){last - 1, 1};
-
-    /* Evenly spaced keys need no search. */
-    if (time < times[frame] || time >= times[frame + 1]) {
-        frame = 0;
-        for (int count = last; count > 1; count -= count / 2)
-            frame += times[frame + count / 2] <= time ? count / 2 : 0;
-    }
-    return (sn_moment){frame, (time - times[frame]) / (times[frame + 1] - times[frame])};
-}
-
-/* Both are inlined by force, since GCC drops a call to a function that only prefetches. */
-SN_INLINE void prefetch(const void *start, size_t bytes) {
-    enum { LINE_BYTES = 64, MOST_BYTES = 16384 }; /* More would push its own start out of the nearest cache. */
-    for (size_t at = 0; at < bytes && at < MOST_BYTES; at += LINE_BYTES)
-        SN_PREFETCH((const char *)start + at);
-}
-
-/* Each component's widths tell where the next one lies, so a clip that is not in the cache would be fetched one line
- * after another. This asks for all its lines at once, and first for those whose place needs no further read. */
-SN_INLINE void prefetch_moment(const sn_coded_clip *coded, sn_moment moment) {
-    int segment = moment.frame / SN_SEGMENT;
-    SN_PREFETCH(coded->segment_starts + segment);
-    prefetch(coded->still_slots, (size_t)coded->still_count * sizeof *coded->still_slots);
-    prefetch(coded->still_values, (size_t)coded->still_count * sizeof *coded->still_values);
-    prefetch(coded->groups, (size_t)coded->group_count * sizeof *coded->groups);
-    size_t start = segment > 0 ? coded->segment_starts[segment] : 0;
-    size_t end =
-        segment + 1 < segment_count(coded->timeline.count) ? coded->segment_starts[segment + 1] : coded->byte_count;
-    prefetch(coded->bytes + start, end - start);
 }
 
 void sinew_clip_sample(const sinew_clip *clip, float time, sinew_pose *pose) {
     const sinew_skeleton *skeleton = clip->skeleton;
     if (!skeletons_match(skeleton, pose->skeleton))
         return;
+    if (clip_is_coded(clip)) {
+        skeleton->kernels->sample_coded(clip, time, pose->floats);
+        return;
+    }
     for (int i = 0; i < clip->rows_count; i++)
         skeleton->kernels->sample_rows(&clip->rows[i], sn_timeline_locate(&clip->rows[i].timeline, time), pose->floats);
-    const sn_coded_clip *coded = clip->coded;
-    if (!coded)
-        return;
-    sn_moment moment = sn_timeline_locate(&coded->timeline, time);
-    if (coded->group_count)
-        prefetch_moment(coded, moment);
-    memcpy(pose->floats, skeleton->rest, skeleton->float_count * sizeof(float));
-    for (int i = 0; i < coded->still_count; i++)
-        pose->floats[coded->still_slots[i]] = coded->still_values[i];
-    if (coded->group_count)
-        skeleton->kernels->sample_coded(coded, moment, pose->floats);
 }

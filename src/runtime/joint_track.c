@@ -11,13 +11,11 @@ static int row_of(int slot, int joint) {
 }
 
 bool sn_clip_moves_joint(const sinew_clip *clip, int joint) {
-    const sn_coded_clip *coded = clip->coded;
-    if (!coded)
+    if (!clip_is_coded(clip))
         return clip->moving_joints[joint];
-    for (int g = 0; g < coded->group_count; g++)
-        for (int lane = 0; lane < coded->groups[g].track_count; lane++)
-            if (row_of(coded->groups[g].slots[0][lane], joint) >= 0)
-                return true;
+    for (int t = 0; t < clip->coded.rotation_count + clip->coded.line_count; t++)
+        if (row_of(sn_coded_slot(&clip->coded, t), joint) >= 0)
+            return true;
     return false;
 }
 
@@ -42,28 +40,24 @@ static bool open_rows(sn_joint_track *track, int joint) {
 }
 
 static bool open_coded(sn_joint_track *track, int joint) {
-    const sn_coded_clip *coded = track->clip->coded;
+    const sn_coded_clip *coded = &track->clip->coded;
     for (int c = 0; c < SN_TRACK_COMPONENTS; c++)
-        track->components[c].group = -1;
-    for (int g = 0; g < coded->group_count; g++)
-        for (int lane = 0; lane < coded->groups[g].track_count; lane++) {
-            int row = row_of(coded->groups[g].slots[0][lane], joint);
-            bool turns = g < coded->rotation_groups;
-            if (row < 0 || row >= SN_TRACK_FLOATS)
-                continue;
-            if (turns != (row >= ROTATION))
-                return false;
-            for (int c = 0; turns && c < 4; c++) {
-                track->rotation_order[c] = row_of(coded->groups[g].slots[c][lane], joint);
-                if (track->rotation_order[c] < ROTATION || track->rotation_order[c] >= SN_TRACK_FLOATS)
-                    return false;
-            }
-            for (int c = 0; c < group_components(coded, g); c++) {
-                track->components[mini(row, ROTATION) + c].group = g;
-                track->components[mini(row, ROTATION) + c].lane = lane;
-            }
-            track->timeline = &coded->timeline;
+        track->components[c].column = -1;
+    for (int t = 0; t < coded->rotation_count + coded->line_count; t++) {
+        int row = row_of(sn_coded_slot(coded, t), joint);
+        bool turns = t < coded->rotation_count;
+        if (row < 0 || row >= SN_TRACK_FLOATS)
+            continue;
+        if (turns ? row != ROTATION : row >= ROTATION)
+            return false;
+        for (int c = 0; c < (turns ? 3 : 1); c++) {
+            int column = sn_coded_column(coded, t, c);
+            track->components[row + c].column = column;
+            track->components[row + c].step = sn_coded_step(coded, t);
+            track->components[row + c].key = sn_coded_field(key_table(coded), column);
         }
+        track->timeline = &coded->timeline;
+    }
     return true;
 }
 
@@ -71,55 +65,30 @@ bool sn_joint_track_open(sn_joint_track *track, const sinew_clip *clip, int join
     *track = (sn_joint_track){.clip = clip};
     for (int row = 0; row < SN_TRACK_FLOATS; row++)
         track->still[row] = pose->floats[joint_slot(joint) + row * SN_ROW];
-    return clip->coded ? open_coded(track, joint) : open_rows(track, joint);
+    return clip_is_coded(clip) ? open_coded(track, joint) : open_rows(track, joint);
 }
 
-/* One track's component at every frame of a segment, in steps. */
-static void decode_component(const uint8_t *widths, int track_count, size_t lane, int intervals, float *numbers) {
-    const uint8_t *record = widths + SN_LEVELS;
-    numbers[0] = (float)record_number(record, widths[0], lane);
-    record += record_bytes(track_count, widths[0]);
-    numbers[intervals] = numbers[0] + (float)record_number(record, widths[1], lane);
-    record += record_bytes(track_count, widths[1]);
-    for (int level = 2; level < SN_LEVELS; level++)
-        for (int stride = level_stride(level), frame = stride; frame < intervals; frame += 2 * stride) {
-            int low = frame - stride, high = mini(frame + stride, intervals);
-            float share = high - low == 2 * stride ? 0.5f : (float)stride / (float)(high - low);
-            numbers[frame] =
-                lerpf(numbers[low], numbers[high], share) + (float)record_number(record, widths[level], lane);
-            record += record_bytes(track_count, widths[level]);
-        }
-}
-
-static void read_segment(const sn_joint_track *track, int segment, int intervals, float (*values)[SN_TRACK_FLOATS]) {
-    const sn_coded_clip *coded = track->clip->coded;
-    const uint8_t *at = coded->bytes + coded->segment_starts[segment];
-    for (int g = 0; g < coded->group_count; g++)
-        for (int c = 0; c < group_components(coded, g); c++) {
-            const sn_coded_group *group = &coded->groups[g];
-            for (int i = 0; i < SN_TRACK_COMPONENTS; i++) {
-                if (track->components[i].group != g || maxi(i - ROTATION, 0) != c)
-                    continue;
-                float numbers[SN_SEGMENT + 1] = {0};
-                decode_component(at, group->track_count, (size_t)track->components[i].lane, intervals, numbers);
-                for (int f = 0; f <= intervals; f++)
-                    values[f][i] = numbers[f] * group->steps[track->components[i].lane];
-            }
-            at += component_bytes(at, group->track_count, intervals);
-        }
-    for (int f = 0; track->components[ROTATION].group >= 0 && f <= intervals; f++) {
-        vec3 projected = v3_load(values[f] + ROTATION);
-        float scale = 2 / (1 + v3_length2(projected));
-        values[f][track->rotation_order[0]] = projected.x * scale;
-        values[f][track->rotation_order[1]] = projected.y * scale;
-        values[f][track->rotation_order[2]] = projected.z * scale;
-        values[f][track->rotation_order[3]] = scale - 1;
+static void read_component(const sn_joint_track *track, int component, int segment, int intervals,
+                           float (*values)[SN_TRACK_FLOATS]) {
+    const sn_coded_clip *coded = &track->clip->coded;
+    const sn_coded_table *residuals = residual_table(coded, segment);
+    sn_field key = track->components[component].key;
+    sn_field residual = sn_coded_field(residuals, track->components[component].column);
+    float step = track->components[component].step;
+    float first = (float)get_number(table_row(coded, key_table(coded), segment), key.bit, key.width);
+    float last = (float)get_number(table_row(coded, key_table(coded), segment + 1), key.bit, key.width);
+    float slope = (last - first) / (float)intervals;
+    values[0][component] = first * step;
+    for (int f = 1; f < intervals; f++) {
+        int32_t number = get_number(table_row(coded, residuals, f - 1), residual.bit, residual.width);
+        values[f][component] = (first + slope * (float)f + (float)number) * step;
     }
+    values[intervals][component] = last * step;
 }
 
 int sn_joint_track_read(const sn_joint_track *track, int frame, int *first,
-                        float values[SN_SEGMENT + 1][SN_TRACK_FLOATS]) {
-    if (!track->clip->coded) {
+                        float values[SN_MAX_SEGMENT + 1][SN_TRACK_FLOATS]) {
+    if (!clip_is_coded(track->clip)) {
         *first = frame;
         for (int f = 0; f < 2; f++)
             for (int i = 0; i < SN_TRACK_FLOATS; i++)
@@ -127,10 +96,17 @@ int sn_joint_track_read(const sn_joint_track *track, int frame, int *first,
                     track->columns[i] ? track->columns[i][(size_t)(frame + f) * track->stride] : track->still[i];
         return 2;
     }
-    int segment = frame / SN_SEGMENT, intervals = segment_intervals(track->timeline->count, segment);
-    *first = segment * SN_SEGMENT;
+    int length = track->clip->coded.segment_length, segment = frame / length;
+    int intervals = segment_intervals(track->timeline->count, length, segment);
+    *first = segment * length;
     for (int f = 0; f <= intervals; f++)
         memcpy(values[f], track->still, sizeof track->still);
-    read_segment(track, segment, intervals, values);
+    for (int c = 0; c < SN_TRACK_COMPONENTS; c++)
+        if (track->components[c].column >= 0)
+            read_component(track, c, segment, intervals, values);
+    for (int f = 0; track->components[ROTATION].column >= 0 && f <= intervals; f++) {
+        quat rotation = unprojected(v3_load(values[f] + ROTATION));
+        memcpy(values[f] + ROTATION, &rotation, sizeof rotation);
+    }
     return intervals + 1;
 }

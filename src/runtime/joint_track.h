@@ -14,11 +14,12 @@ typedef struct sn_joint_track {
     /* In a plain clip: each float in the first frame, or NULL where it is still. */
     const float *columns[SN_TRACK_FLOATS];
     size_t stride;
-    /* In a compressed clip: X, Y, Z and the rotation's three components. A group of -1 is still. */
+    /* In a compressed clip: X, Y, Z and the rotation's three components. A column of -1 is still. */
     struct {
-        int group, lane;
+        int column;
+        float step;
+        sn_field key;
     } components[SN_TRACK_COMPONENTS];
-    int rotation_order[4];
 } sn_joint_track;
 
 bool sn_clip_moves_joint(const sinew_clip *clip, int joint);
@@ -26,6 +27,6 @@ bool sn_clip_moves_joint(const sinew_clip *clip, int joint);
 bool sn_joint_track_open(sn_joint_track *track, const sinew_clip *clip, int joint, const sinew_pose *pose);
 /* Reads a frame of the timeline, the next, and any others that cost little more. Returns how many, from *first on. */
 int sn_joint_track_read(const sn_joint_track *track, int frame, int *first,
-                        float values[SN_SEGMENT + 1][SN_TRACK_FLOATS]);
+                        float values[SN_MAX_SEGMENT + 1][SN_TRACK_FLOATS]);
 
 #endif

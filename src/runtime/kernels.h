@@ -20,7 +20,7 @@ typedef struct sn_kernels {
     const char *name; /* NULL where the path was not compiled. */
     int lanes;
     void (*sample_rows)(const sn_clip_rows *rows, sn_moment moment, float *pose);
-    void (*sample_coded)(const sn_coded_clip *coded, sn_moment moment, float *pose);
+    void (*sample_coded)(const sinew_clip *clip, float time, float *pose);
     void (*blend)(const sn_mixing *mixing);
     void (*add)(const sn_mixing *mixing);
     void (*to_matrices)(const sinew_skeleton *skeleton, const float *pose, affine *matrices);

@@ -18,7 +18,7 @@ static const struct kind {
     void (*destroy)(void *object); /* NULL where it lies in the lasting pool. */
 } kinds[] = {
     {"SKEL", 1, sn_unpack_skeleton, destroy_skeleton},
-    {"CLIP", 1, sn_unpack_clip, destroy_clip},
+    {"CLIP", 2, sn_unpack_clip, destroy_clip},
     {"SKIN", 1, sn_unpack_skin, destroy_skin},
     {"IMAG", 1, sn_unpack_image, NULL},
     {"MESH", 2, sn_unpack_mesh, sn_unpacked_mesh_destroy},

@@ -30,8 +30,8 @@ typedef struct cursor {
     place last;
     /* A run of frames: the place at each, and 1 less the dot product of its rotation with the next one. */
     int first, intervals;
-    place places[SN_SEGMENT + 1];
-    float gaps[SN_SEGMENT];
+    place places[SN_MAX_SEGMENT + 1];
+    float gaps[SN_MAX_SEGMENT];
     sn_joint_track track;
 } cursor;
 
@@ -161,7 +161,7 @@ static inline cursor *cursor_of(sn_root *root, const sinew_clip *clip) {
 }
 
 static void read_places(cursor *c, int frame) {
-    float values[SN_SEGMENT + 1][SN_TRACK_FLOATS];
+    float values[SN_MAX_SEGMENT + 1][SN_TRACK_FLOATS];
     c->intervals = sn_joint_track_read(&c->track, frame, &c->first, values) - 1;
     quat before = quat_identity();
     for (int f = 0; f <= c->intervals; f++) {

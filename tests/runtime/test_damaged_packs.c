@@ -8,7 +8,8 @@
 
 enum { CRC_AT = 16, BODY_AT = 20, NEAR = 160 };
 
-static const char *const fixtures[] = {"actor-1.pack", "actor-2.pack", "robots/mechanism-v1.pack",
+static const char *const fixtures[] = {"actor-1.pack",         "actor-2.pack",
+                                       "actor-3.pack",         "robots/mechanism-v1.pack",
                                        "fit/secondary-1.pack", "fit/subspace-1.pack"};
 
 typedef struct pack_file {

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "pipeline/pack/packer.h"
 #include "runtime/actor.h"
+#include "runtime/clip.h"
 #include "runtime/secondary/tissue.h"
 
 static sinew_pack *pack_of(const sinew_model *model, float tolerance, sinew_pack_result *result) {
@@ -162,6 +163,19 @@ TEST(a_pack_of_version_1_still_opens) {
     assert_true(part.color[1] == 0.5f && part.uvs[23] == 1 && part.vertices->targets[0].count == 2);
     assert_true(part.image_byte_count == 8 && memcmp(part.image, "\x89PNG", 4) == 0 && part.vertices->centres.data);
     sinew_pack_destroy(pack), sinew_model_destroy(model);
+}
+
+TEST(compressed_clips_of_both_versions_keep_their_bound) {
+    sinew_model *model;
+    assert_ok(actor_create(NULL, &model));
+    const char *fixtures[] = {"actor-1.pack", "actor-3.pack"};
+    for (int i = 0; i < SN_COUNT(fixtures); i++) {
+        sinew_pack *pack = load_pack(test_fixture(fixtures[i]));
+        assert_true(clip_is_coded(sinew_pack_clip(pack, 0)));
+        assert_at_most(worst_error(pack, model, 0, 500), 1e-4);
+        sinew_pack_destroy(pack);
+    }
+    sinew_model_destroy(model);
 }
 
 static sinew_status try_bytes(const uint8_t *bytes, size_t count) {
@@ -338,6 +352,7 @@ int main(void) {
         cmocka_unit_test(values_at_the_end_of_a_float_are_refused_or_kept),
         cmocka_unit_test(sorted_vertices_keep_their_faces_morphs_and_tissue),
         cmocka_unit_test(a_pack_of_version_1_still_opens),
+        cmocka_unit_test(compressed_clips_of_both_versions_keep_their_bound),
         cmocka_unit_test(a_damaged_or_newer_pack_is_refused),
         cmocka_unit_test(a_pack_that_lies_under_a_good_checksum_does_no_harm),
         cmocka_unit_test(each_allocation_may_fail),

@@ -30,10 +30,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     find_program(SINEW_ARM_CC aarch64-linux-gnu-gcc)
     find_program(SINEW_ARM_QEMU qemu-aarch64)
     if(SINEW_ARM_CC AND SINEW_ARM_QEMU AND NOT SINEW_SANITIZE)
-        set(sources clip clip_rows deform kernels mesh mesh_morphs mix skeleton skin track
+        set(sources clip clip_rows coded/coded coded/tracks deform kernels mesh mesh_morphs mix skeleton skin track
             simd/avx2 simd/avx512 simd/neon simd/scalar ../base/pool ../base/report ../base/rotation ../base/vec)
         list(TRANSFORM sources REPLACE ".+" "${runtime}/\\0.c")
-        file(GLOB headers ${runtime}/*.h ${runtime}/simd/*.h ${here}/paths/*.h)
+        file(GLOB headers ${runtime}/*.h ${runtime}/coded/*.h ${runtime}/simd/*.h ${here}/paths/*.h)
         set(program ${PROJECT_BINARY_DIR}/tests/test-runtime-paths-arm)
         add_custom_command(OUTPUT ${program} DEPENDS ${sources} ${checks} ${headers}
             COMMAND ${SINEW_ARM_CC} -std=c11 -O2 -static -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src

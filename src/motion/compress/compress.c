@@ -9,7 +9,11 @@
 #include "base/sized.h"
 #include "model/to_runtime.h"
 
-enum { FREE_TRIALS = 7, MOST_TRIALS = 24 };
+enum {
+    SETTLED_TRIAL = 3, /* The steps are then near their last, so the segments' length is chosen again. */
+    FREE_TRIALS = 7,
+    MOST_TRIALS = 24
+};
 /* The error is measured at frames and halfway between them; this covers the rest of the way. */
 #define MARGIN 0.97f
 /* Of the tolerance, for morph weights where any moves. */
@@ -79,8 +83,7 @@ static void choose_steps(search *s) {
         } else {
             const joint_state *joint = &s->joints[signal->joint];
             int parent = skeleton->parents[signal->joint];
-            /* A step of a rotation's projection turns it by up to four times as much. */
-            double lever = signal->property == SINEW_ROTATION ? 4 * sqrt(joint->inertia)
+            double lever = signal->property == SINEW_ROTATION ? signal->gain * sqrt(joint->inertia)
                            : signal->property == SINEW_SCALE
                                ? sqrt(joint->inertia) / maxf(signal->largest, 1e-6f)
                                : sqrt(joint->mass) * (parent < 0 ? 1 : s->joints[parent].scale);
@@ -89,7 +92,7 @@ static void choose_steps(search *s) {
         /* No finer than a float resolves; and no coarser than keeps what moves no skin, such as a hidden part, sane. */
         float size = signal->property == SINEW_ROTATION ? 1 : maxf(signal->largest, 1e-6f);
         float coarsest = signal->property == SINEW_TRANSLATION ? maxf(size, s->tolerance) : size / 64;
-        signal->step = maxf((float)fmin(step, coarsest), maxf(signal->largest, size) / (1 << 22));
+        signal->step = maxf((float)fmin(step, coarsest), maxf(signal->largest, size) / SN_MAX_STEPS);
     }
 }
 
@@ -173,13 +176,16 @@ static sinew_status run_trials(search *s, float tolerance, sinew_clip **best, fl
     measure_sizes(s);
     sinew_clip_desc desc = {sizeof desc, clip->name, 0, NULL, clip->event_count, clip->events, clip->duration, 0};
     float bound = MARGIN * tolerance;
+    int segment_length = 0;
     for (int t = 0; t < MOST_TRIALS && (t <= FREE_TRIALS || !(*best_error <= bound)); t++) {
         /* By now, what is left may be the rounding of evenly spaced times. */
         s->signals.even &= t < FREE_TRIALS + 5;
         choose_steps(s);
+        if (t == SETTLED_TRIAL)
+            segment_length = 0;
         sinew_clip *trial;
         SN_TRY(sn_clip_begin(clip->skeleton, &desc, &trial, report));
-        if (!sn_signals_encode(&s->signals, trial)) {
+        if (!sn_signals_encode(&s->signals, &segment_length, trial)) {
             sinew_clip_destroy(trial);
             return SN_NO_MEMORY(report);
         }

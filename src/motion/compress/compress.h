@@ -1,5 +1,5 @@
 /* Compressing a clip: reach.c finds where the skin is, frames.c lists the tracks, compress.c chooses each one's
- * precision, and encode.c writes the format that runtime/clip.h describes. */
+ * precision, and encode.c makes the integers that runtime/coded/tracks.h describes. */
 #ifndef SN_MOTION_COMPRESS_H
 #define SN_MOTION_COMPRESS_H
 
@@ -23,10 +23,11 @@ bool sn_reach_make(const sinew_skeleton *skeleton, const sinew_model *model, flo
 typedef struct sn_signal {
     int joint; /* Or the morph weight. */
     sinew_property property;
-    int slots[4];                       /* A rotation's in the order of its projection, with the pole last. */
+    int slot;                           /* Among a pose's floats. A rotation's is that of its x. */
     float *values;                      /* One component at every frame, then the next. */
-    float first[4];                     /* What the slots hold at the first frame. */
+    float first[4];                     /* What the pose holds at the first frame. */
     float off_first, off_rest, largest; /* The most that a component is from its first value, from rest, and from 0. */
+    float gain; /* Of a rotation: the most radians that it turns for a unit of its projection. */
     float step;
 } sn_signal;
 
@@ -37,13 +38,15 @@ typedef struct sn_signals {
     sn_signal *items;
 } sn_signals;
 
+static inline int slot_count(const sn_signal *signal) { return signal->property == SINEW_ROTATION ? 4 : 1; }
 static inline int signal_width(const sn_signal *signal) { return signal->property == SINEW_ROTATION ? 3 : 1; }
 /* The time to sample a frame at: just before, for the first of the two frames of a jump. */
 float sn_frame_time(const sn_timeline *timeline, int frame);
 sinew_status sn_signals_make(const sinew_clip *clip, sn_pool *pool, sn_signals *signals, sinew_report *report);
 
-/* Gives a clip without motion these signals, at their steps. False when out of memory. */
-bool sn_signals_encode(const sn_signals *signals, sinew_clip *clip);
+/* Gives a clip without motion these signals, at their steps. A segment length of 0 is set to the best, which takes
+ * some twenty times as long. False when out of memory. */
+bool sn_signals_encode(const sn_signals *signals, int *segment_length, sinew_clip *clip);
 
 sinew_status sn_clip_compress(const sinew_clip *clip, const sn_reach *reach, float tolerance, sinew_clip **compressed,
                               float *error, sinew_report *report);

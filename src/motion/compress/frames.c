@@ -4,7 +4,7 @@
 enum { MOST_SAMPLES = 1 << 27, MOST_EVEN_FRAMES = 4096 };
 
 static const sn_timeline *timeline_of(const sinew_clip *clip, int index) {
-    return clip->coded ? &clip->coded->timeline : &clip->rows[index].timeline;
+    return clip_is_coded(clip) ? &clip->coded.timeline : &clip->rows[index].timeline;
 }
 
 static float time_at(const sn_timeline *timeline, int frame) {
@@ -14,7 +14,7 @@ static float time_at(const sn_timeline *timeline, int frame) {
 static bool find_timeline(const sinew_clip *clip, sn_pool *pool, sn_signals *signals) {
     sn_cut *cuts = SN_NEW(pool, sn_cut, 1);
     size_t count = 0;
-    for (int i = 0; cuts && i < (clip->coded ? 1 : clip->rows_count); i++) {
+    for (int i = 0; cuts && i < (clip_is_coded(clip) ? 1 : clip->rows_count); i++) {
         const sn_timeline *timeline = timeline_of(clip, i);
         if (!SN_RESERVE(pool, cuts, count + timeline->count))
             return false;
@@ -42,18 +42,16 @@ float sn_frame_time(const sn_timeline *timeline, int frame) {
 }
 
 static sn_signal signal_at(const sinew_skeleton *skeleton, int slot) {
-    sn_signal signal = {.joint = slot - skeleton->morphs_at, .property = SINEW_MORPH_WEIGHTS, .slots = {slot}};
+    sn_signal signal = {.joint = slot - skeleton->morphs_at, .property = SINEW_MORPH_WEIGHTS, .slot = slot};
     if (slot >= skeleton->morphs_at)
         return signal;
     int within = slot % SN_BLOCK;
     signal.joint = slot / SN_BLOCK * SN_ROW + slot % SN_ROW;
     signal.property = within < SN_ROTATION_AT ? SINEW_TRANSLATION : within < SN_SCALE_AT ? SINEW_ROTATION : SINEW_SCALE;
-    for (int c = 0; signal.property == SINEW_ROTATION && c < 4; c++)
-        signal.slots[c] = joint_slot(signal.joint) + SN_ROTATION_AT + c * SN_ROW;
+    if (signal.property == SINEW_ROTATION)
+        signal.slot = joint_slot(signal.joint) + SN_ROTATION_AT;
     return signal;
 }
-
-static int slot_count(const sn_signal *signal) { return signal->property == SINEW_ROTATION ? 4 : 1; }
 
 /* Lists the signals that ever leave rest. */
 static bool list_signals(const sinew_clip *clip, sinew_pose *pose, sn_pool *pool, sn_signals *signals) {
@@ -72,73 +70,37 @@ static bool list_signals(const sinew_clip *clip, sinew_pose *pose, sn_pool *pool
             continue;
         sn_signal signal = signal_at(skeleton, slot);
         for (int c = 0; c < slot_count(&signal); c++)
-            leaves[signal.slots[c]] = false;
+            leaves[signal.slot + c * SN_ROW] = false;
         signals->items[signals->count++] = signal;
     }
     return true;
 }
 
-static void swap_components(sn_signal *signal, size_t frames, int a, int b) {
-    int slot = signal->slots[a];
-    signal->slots[a] = signal->slots[b], signal->slots[b] = slot;
+/* Sets how far a rotation is from rest, and how far a step turns it, from its projections. */
+static void measure_rotation(sn_signal *signal, size_t frames, const float *rest_pose) {
+    quat rest = rows_get_quat(rest_pose + signal->slot);
+    float nearest = INFINITY;
     for (size_t f = 0; f < frames; f++) {
-        float value = signal->values[a * frames + f];
-        signal->values[a * frames + f] = signal->values[b * frames + f], signal->values[b * frames + f] = value;
+        vec3 projection = v3(signal->values[f], signal->values[frames + f], signal->values[2 * frames + f]);
+        quat rotation = unprojected(projection);
+        quat change = quat_add(rotation, quat_scale(quat_align(rest, rotation), -1));
+        nearest = minf(nearest, v3_length2(projection));
+        signal->off_rest = maxf(signal->off_rest, 2 * sqrtf(quat_dot(change, change)));
     }
-    float first = signal->first[a];
-    signal->first[a] = signal->first[b], signal->first[b] = first;
-}
-
-static quat quat_at(const float *values, size_t stride) {
-    return (quat){values[0], values[stride], values[2 * stride], values[3 * stride]};
-}
-static vec3 projected(quat q) { return v3_scale(quat_xyz(q), 1 / maxf(1 + q.w, 1e-6f)); }
-
-/* Projects from the pole opposite the largest component, and puts the roughest component first. */
-static void project(sn_signal *signal, size_t frames) {
-    float *values = signal->values;
-    double sizes[4] = {0}, roughness[3] = {0};
-    for (size_t i = 0; i < 4 * frames; i++)
-        sizes[i / frames] += fabsf(values[i]);
-    int pole = 3;
-    for (int c = 0; c < 3; c++)
-        pole = sizes[c] > sizes[pole] ? c : pole;
-    swap_components(signal, frames, pole, 3);
-    quat last = quat_identity();
-    for (size_t f = 0; f < frames; f++) {
-        /* Stay on one side for as long as that keeps clear of the pole. */
-        last = quat_align(quat_at(values + f, frames), last);
-        last = last.w < -0.5f ? quat_scale(last, -1) : last;
-        vec3 p = projected(last);
-        values[f] = p.x, values[frames + f] = p.y, values[2 * frames + f] = p.z;
-    }
-    for (int c = 0; c < 3; c++)
-        for (size_t f = c * frames + 1; f < (c + 1) * frames; f++)
-            roughness[c] += fabsf(f + 1 < (c + 1) * frames ? values[f + 1] - 2 * values[f] + values[f - 1]
-                                                           : values[f] - values[f - 1]);
-    for (int pass = 0; pass < 3; pass++) {
-        int c = pass % 2;
-        if (roughness[c] < roughness[c + 1]) {
-            double held = roughness[c];
-            roughness[c] = roughness[c + 1], roughness[c + 1] = held;
-            swap_components(signal, frames, c, c + 1);
-        }
-    }
+    signal->gain = 4 / (1 + nearest);
+    signal->off_rest /= signal->gain;
 }
 
 static void measure(sn_signal *signal, size_t frames, const float *rest_pose) {
-    float rest[4] = {0};
-    for (int c = 0; c < slot_count(signal); c++)
-        rest[c] = rest_pose[signal->slots[c]];
-    if (signal->property == SINEW_ROTATION) {
-        quat start = quat_align(quat_at(signal->first, 1), quat_identity());
-        v3_store(rest, projected(quat_align(quat_at(rest, 1), start)));
-    }
+    bool turns = signal->property == SINEW_ROTATION;
+    if (turns)
+        measure_rotation(signal, frames, rest_pose);
     for (int c = 0; c < signal_width(signal); c++)
         for (const float *start = signal->values + c * frames, *value = start; value < start + frames; value++) {
             signal->off_first = maxf(signal->off_first, fabsf(*value - *start));
-            signal->off_rest = maxf(signal->off_rest, fabsf(*value - rest[c]));
             signal->largest = maxf(signal->largest, fabsf(*value));
+            if (!turns)
+                signal->off_rest = maxf(signal->off_rest, fabsf(*value - rest_pose[signal->slot]));
         }
 }
 
@@ -168,7 +130,7 @@ sinew_status sn_signals_make(const sinew_clip *clip, sn_pool *pool, sn_signals *
         sinew_clip_sample(clip, sn_frame_time(&signals->timeline, (int)f), &pose);
         for (sn_signal *signal = signals->items; signal < end; signal++)
             for (int c = 0; c < slot_count(signal); c++)
-                signal->values[c * frames + f] = pose.floats[signal->slots[c]];
+                signal->values[c * frames + f] = pose.floats[signal->slot + c * SN_ROW];
     }
     for (sn_signal *signal = signals->items; signal < end; signal++) {
         if (!sn_floats_are_finite(signal->values, slot_count(signal) * frames))
@@ -176,7 +138,7 @@ sinew_status sn_signals_make(const sinew_clip *clip, sn_pool *pool, sn_signals *
         for (int c = 0; c < slot_count(signal); c++)
             signal->first[c] = signal->values[c * frames];
         if (signal->property == SINEW_ROTATION)
-            project(signal, frames);
+            sn_project_rotations(signal->values, frames);
         measure(signal, frames, clip->skeleton->rest);
     }
     return SINEW_OK;

@@ -4,6 +4,7 @@
 #include "job/job.h"
 #include "motion/compress/compress.h"
 #include "pipeline/pack/packer.h"
+#include "runtime/coded/unpack.h"
 #include "runtime/track.h"
 
 sinew_status sn_pack_skeleton(sn_packer *packer, sinew_report *report) {
@@ -38,27 +39,52 @@ static void write_tracks(sn_writer *out, const sinew_clip_desc *desc) {
     }
 }
 
-static void write_coded(sn_writer *out, const sn_coded_clip *coded) {
-    sn_write_u32(out, SN_CLIP_CODED);
-    sn_write_i32(out, coded->timeline.count);
-    sn_write_f32(out, coded->timeline.first);
-    sn_write_f32(out, coded->timeline.rate);
-    sn_write_optional(out, coded->timeline.times, (size_t)coded->timeline.count, sizeof(float));
-    sn_write_i32(out, coded->still_count);
-    sn_write_array(out, coded->still_slots, (size_t)coded->still_count, sizeof(uint16_t));
-    sn_write_array(out, coded->still_values, (size_t)coded->still_count, sizeof(float));
-    sn_write_i32(out, coded->rotation_groups);
-    sn_write_i32(out, coded->group_count);
-    for (int g = 0; g < coded->group_count; g++) {
-        const sn_coded_group *group = &coded->groups[g];
-        uint8_t count = (uint8_t)group->track_count;
-        sn_write_array(out, &count, 1, 1);
-        sn_write_array(out, group->steps, count, sizeof(float));
-        for (int c = 0; c < (g < coded->rotation_groups ? 4 : 1); c++)
-            sn_write_array(out, group->slots[c], count, sizeof(uint16_t));
+typedef struct bit_stream {
+    uint8_t *bytes;
+    size_t bit_count;
+} bit_stream;
+
+static void put_bits(bit_stream *stream, int width, int32_t number) {
+    put_number(stream->bytes, stream->bit_count, width, number);
+    stream->bit_count += (size_t)width;
+}
+
+static void put_component(bit_stream *stream, const int32_t *numbers, int frames, int length) {
+    int width = sn_key_width(numbers, frames, length);
+    put_bits(stream, SN_WIDTH_BITS, width);
+    for (int key = 0; key <= segment_count(frames, length); key++)
+        put_bits(stream, width, numbers[key_frame(frames, length, key)]);
+    for (int segment = 0; segment < segment_count(frames, length); segment++) {
+        width = sn_residual_width(numbers, frames, length, segment);
+        put_bits(stream, SN_WIDTH_BITS, width);
+        for (int f = 1; f < segment_intervals(frames, length, segment); f++)
+            put_bits(stream, width, numbers[segment * length + f]);
     }
-    sn_write_u32(out, (uint32_t)coded->byte_count);
-    sn_write_array(out, coded->bytes, coded->byte_count, 1);
+}
+
+static void write_coded(sn_writer *out, const sn_coded_clip *coded) {
+    sn_pool scratch = sn_pool_make(&out->pool->allocator);
+    sn_coded_tracks tracks;
+    /* The clip's own bytes hold the same integers, with longer widths and with padding. */
+    bit_stream stream = {SN_NEW(&scratch, uint8_t, coded->byte_count), 0};
+    if (sn_coded_expand(coded, &scratch, &tracks)) {
+        int frames = tracks.timeline.count;
+        for (int c = 0; c < coded_component_count(&tracks); c++)
+            put_component(&stream, tracks.numbers + (size_t)c * frames, frames, tracks.segment_length);
+        const int32_t counts[] = {tracks.segment_length, tracks.rotation_count, tracks.line_count, tracks.still_count};
+        sn_write_u32(out, SN_CLIP_CODED);
+        sn_write_i32(out, frames);
+        sn_write_f32(out, tracks.timeline.first);
+        sn_write_f32(out, tracks.timeline.rate);
+        sn_write_optional(out, tracks.timeline.times, (size_t)frames, sizeof(float));
+        sn_write_array(out, counts, SN_COUNT(counts), sizeof *counts);
+        sn_write_array(out, tracks.slots, (size_t)coded_track_count(&tracks), sizeof *tracks.slots);
+        sn_write_array(out, tracks.steps, (size_t)coded_track_count(&tracks), sizeof *tracks.steps);
+        sn_write_u32(out, (uint32_t)((stream.bit_count + 7) / 8));
+        sn_write_array(out, stream.bytes, (stream.bit_count + 7) / 8, 1);
+    }
+    out->pool->failed |= scratch.failed;
+    sn_pool_release(&scratch);
 }
 
 typedef struct packed_clip {
@@ -87,10 +113,9 @@ static void compress_clips(void *context, int begin, int end, int worker) {
     }
 }
 
-/* Returns whether it was written compressed. */
-static bool write_clip(sn_writer *out, const packed_clip *packed, float tolerance) {
-    const sinew_clip_desc *desc = &packed->desc;
-    size_t begun = sn_section_begin(out, "CLIP", 1);
+/* One section, with the clip's keys where `coded` is NULL. Those have not changed since version 1. */
+static void write_section(sn_writer *out, const sinew_clip_desc *desc, const sn_coded_clip *coded) {
+    size_t begun = sn_section_begin(out, "CLIP", coded ? 2 : 1);
     sn_write_string(out, desc->name);
     sn_write_f32(out, desc->duration);
     sn_write_i32(out, desc->event_count);
@@ -98,19 +123,26 @@ static bool write_clip(sn_writer *out, const packed_clip *packed, float toleranc
         sn_write_f32(out, desc->events[e].time);
         sn_write_string(out, desc->events[e].name);
     }
-    size_t start = out->count;
-    write_tracks(out, desc);
-    size_t keyed_end = out->count;
-    bool compressed = packed->compressed && packed->error <= tolerance;
-    if (compressed) {
-        write_coded(out, packed->compressed->coded);
-        size_t coded_bytes = out->count - keyed_end;
-        compressed = coded_bytes < keyed_end - start;
-        if (compressed)
-            memmove(out->bytes + start, out->bytes + keyed_end, coded_bytes);
-        out->count = compressed ? start + coded_bytes : keyed_end;
-    }
+    if (coded)
+        write_coded(out, coded);
+    else
+        write_tracks(out, desc);
     sn_section_end(out, begun);
+}
+
+/* Writes the smaller of the clip's two forms, and returns whether that is the compressed one. */
+static bool write_clip(sn_writer *out, const packed_clip *packed, float tolerance) {
+    size_t start = out->count;
+    write_section(out, &packed->desc, NULL);
+    if (!packed->compressed || !(packed->error <= tolerance))
+        return false;
+    size_t keyed_end = out->count;
+    write_section(out, &packed->desc, &packed->compressed->coded);
+    size_t coded_bytes = out->count - keyed_end;
+    bool compressed = !out->pool->failed && coded_bytes < keyed_end - start;
+    if (compressed)
+        memmove(out->bytes + start, out->bytes + keyed_end, coded_bytes);
+    out->count = compressed ? start + coded_bytes : keyed_end;
     return compressed;
 }
 

@@ -38,114 +38,29 @@ static sinew_status reduce_rows(const sinew_lod *lod, const sinew_clip *full, si
     return scratch->failed ? SN_NO_MEMORY(report) : sn_clip_build_curves(clip, curves, report);
 }
 
-/* Where a kept track lies in the full clip. */
-typedef struct source {
-    int group, lane;
-} source;
-
-typedef struct regrouping {
-    const sn_coded_clip *full;
-    sn_coded_clip *coded;
-    source (*sources)[SN_GROUP];     /* A new group each. */
-    const uint8_t *(*components)[3]; /* A full group each: where they start in the segment in hand. */
-} regrouping;
-
-static void add_track(regrouping *r, const sinew_lod *lod, source from) {
-    const sn_coded_group *old = &r->full->groups[from.group];
-    sn_coded_clip *coded = r->coded;
-    bool turns = from.group < r->full->rotation_groups;
-    for (int c = 0; c < (turns ? 4 : 1); c++)
-        if (lod->slots[old->slots[c][from.lane]] < 0)
-            return;
-    if (coded->group_count == (turns ? 0 : coded->rotation_groups) ||
-        coded->groups[coded->group_count - 1].track_count == SN_GROUP) {
-        coded->group_count++;
-        coded->rotation_groups += turns;
-    }
-    sn_coded_group *group = &coded->groups[coded->group_count - 1];
-    int lane = group->track_count++;
-    r->sources[coded->group_count - 1][lane] = from;
-    group->steps[lane] = old->steps[from.lane];
-    for (int c = 0; c < (turns ? 4 : 1); c++)
-        group->slots[c][lane] = (uint16_t)lod->slots[old->slots[c][from.lane]];
-}
-
-/* Returns the component's bytes. With no `out`, it only counts them. */
-static size_t put_component(const regrouping *r, int group, int component, int intervals, uint8_t *out) {
-    int count = r->coded->groups[group].track_count;
-    int32_t numbers[SN_LEVELS][SN_SEGMENT / 2][SN_GROUP];
-    uint8_t widths[SN_LEVELS] = {0};
-    for (int k = 0; k < count; k++) {
-        source from = r->sources[group][k];
-        const uint8_t *old_widths = r->components[from.group][component], *record = old_widths + SN_LEVELS;
-        for (int level = 0; level < SN_LEVELS; level++)
-            for (int i = 0; i < level_records(level, intervals); i++) {
-                numbers[level][i][k] = record_number(record, old_widths[level], (size_t)from.lane);
-                widths[level] = (uint8_t)maxi(widths[level], number_width(numbers[level][i][k]));
-                record += record_bytes(r->full->groups[from.group].track_count, old_widths[level]);
-            }
-    }
-    if (out) {
-        memcpy(out, widths, SN_LEVELS);
-        out += SN_LEVELS;
-        for (int level = 0; level < SN_LEVELS; level++)
-            for (int i = 0; i < level_records(level, intervals); i++)
-                out = put_record(out, numbers[level][i], count, widths[level]);
-    }
-    return component_bytes(widths, count, intervals);
-}
-
-/* Fills the clip's bytes if it has any yet, and returns their count. */
-static size_t put_segments(const regrouping *r) {
-    const sn_coded_clip *full = r->full;
-    sn_coded_clip *coded = r->coded;
-    size_t count = 0;
-    for (int s = 0; s < segment_count(coded->timeline.count); s++) {
-        int intervals = segment_intervals(coded->timeline.count, s);
-        const uint8_t *at = full->bytes + full->segment_starts[s];
-        for (int g = 0; g < full->group_count; g++)
-            for (int c = 0; c < group_components(full, g); c++) {
-                r->components[g][c] = at;
-                at += component_bytes(at, full->groups[g].track_count, intervals);
-            }
-        coded->segment_starts[s] = (uint32_t)count;
-        for (int g = 0; g < coded->group_count; g++)
-            for (int c = 0; c < group_components(coded, g); c++)
-                count += put_component(r, g, c, intervals, coded->bytes ? coded->bytes + count : NULL);
-    }
-    return count;
-}
-
 static bool reduce_coded(const sinew_lod *lod, const sn_coded_clip *full, sinew_clip *clip, sn_pool *scratch) {
-    sn_pool *pool = &clip->pool;
-    regrouping r = {full, clip->coded = SN_NEW(pool, sn_coded_clip, 1),
-                    sn_pool_new(scratch, (size_t)full->group_count, sizeof *r.sources),
-                    sn_pool_new(scratch, (size_t)full->group_count, sizeof *r.components)};
-    sn_coded_clip *coded = r.coded;
-    if (!coded)
+    sn_coded_tracks all;
+    if (!sn_coded_expand(full, scratch, &all))
         return false;
-    coded->timeline = full->timeline;
-    coded->timeline.times = SN_COPY(pool, full->timeline.times, full->timeline.count);
-    coded->groups = SN_NEW(pool, sn_coded_group, full->group_count);
-    coded->still_slots = SN_RAW(pool, uint16_t, full->still_count);
-    coded->still_values = SN_RAW(pool, float, full->still_count);
-    coded->segment_starts = SN_RAW(pool, uint32_t, segment_count(full->timeline.count));
-    if (pool->failed || scratch->failed)
-        return false;
-    for (int i = 0; i < full->still_count; i++) {
-        if (lod->slots[full->still_slots[i]] < 0)
+    sn_coded_tracks kept = all;
+    kept.rotation_count = kept.line_count = kept.still_count = 0;
+    for (int t = 0; t < coded_track_count(&all); t++) {
+        int slot = lod->slots[all.slots[t]], place = coded_track_count(&kept);
+        if (slot < 0)
             continue;
-        coded->still_slots[coded->still_count] = (uint16_t)lod->slots[full->still_slots[i]];
-        coded->still_values[coded->still_count++] = full->still_values[i];
+        bool turns = t < all.rotation_count, moves = t < all.rotation_count + all.line_count;
+        kept.rotation_count += turns;
+        kept.line_count += moves && !turns;
+        kept.still_count += !moves;
+        kept.slots[place] = (uint16_t)slot;
+        kept.steps[place] = all.steps[t];
+        if (moves)
+            memmove(coded_numbers(&kept, place), coded_numbers(&all, t),
+                    (turns ? 3 : 1) * sizeof(int32_t) * (size_t)all.timeline.count);
     }
-    for (int g = 0; g < full->group_count; g++)
-        for (int lane = 0; lane < full->groups[g].track_count; lane++)
-            add_track(&r, lod, (source){g, lane});
-    coded->byte_count = put_segments(&r);
-    coded->bytes = SN_NEW(pool, uint8_t, coded->byte_count + SN_CODED_PADDING);
-    if (coded->bytes)
-        put_segments(&r);
-    return coded->bytes != NULL;
+    if (coded_component_count(&kept) == 0)
+        kept.timeline = (sn_timeline){.count = 1};
+    return sn_coded_build(&kept, &clip->pool, &clip->coded);
 }
 
 sinew_status sn_lod_reduce(const sinew_lod *lod, const sinew_clip *full, sinew_clip **reduced, sinew_report *report) {
@@ -157,9 +72,9 @@ sinew_status sn_lod_reduce(const sinew_lod *lod, const sinew_clip *full, sinew_c
     SN_TRY(sn_clip_begin(lod->skeleton, &desc, reduced, report));
     sn_pool scratch = sn_pool_make(&lod->pool.allocator);
     sinew_status status = SINEW_OK;
-    if (!full->coded)
+    if (!clip_is_coded(full))
         status = reduce_rows(lod, full, *reduced, &scratch, report);
-    else if (!reduce_coded(lod, full->coded, *reduced, &scratch))
+    else if (!reduce_coded(lod, &full->coded, *reduced, &scratch))
         status = SN_NO_MEMORY(report);
     sn_pool_release(&scratch);
     return status;

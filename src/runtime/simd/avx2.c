@@ -4,8 +4,6 @@
 #if defined(__GNUC__) && defined(__AVX2__) && defined(__FMA__)
 #include <immintrin.h>
 
-#include "runtime/simd/unpack_tables.h"
-
 #define LANES 8
 typedef float vf __attribute__((vector_size(32)));
 
@@ -30,14 +28,29 @@ SN_INLINE vf v_load_weights(const uint16_t *from) {
     return _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)from)));
 }
 
-SN_INLINE vf v_unpack(const uint8_t *record, size_t width, size_t first) {
-    (void)first;
-    const unpacker *table = &unpackers[width];
-    __m256i bits = _mm256_loadu2_m128i((const __m128i *)(record + width / 2), (const __m128i *)record);
-    bits = _mm256_shuffle_epi8(bits, _mm256_load_si256((const __m256i *)table->shuffle));
-    bits = _mm256_sllv_epi32(bits, _mm256_load_si256((const __m256i *)table->up));
-    /* The first lane's shift is 32 - width. */
-    return _mm256_cvtepi32_ps(_mm256_srav_epi32(bits, _mm256_set1_epi32(table->up[0])));
+/* Each lane takes the four bytes that end with its column's last bit. It shifts that bit up to the top, and then the
+ * column down with its sign. A mark that is not filled shifts all bits out. */
+typedef struct v_columns {
+    __m256i shuffle, up, down;
+} v_columns;
+
+SN_INLINE v_columns v_columns_at(const uint8_t *marks, int lane) {
+    const int byte = 0x01010101;
+    __m256i all = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(marks + lane - 1)));
+    __m256i own = _mm256_shuffle_epi8(
+        all, _mm256_setr_epi32(byte, 2 * byte, 3 * byte, 4 * byte, 5 * byte, 6 * byte, 7 * byte, 8 * byte));
+    __m256i before = _mm256_shuffle_epi8(all, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+    before = _mm256_and_si256(before, _mm256_setr_epi32(7, -1, -1, -1, 7, -1, -1, -1));
+    __m256i last_byte = _mm256_and_si256(_mm256_srli_epi32(own, 3), _mm256_set1_epi32(15 * byte));
+    return (v_columns){_mm256_sub_epi8(last_byte, _mm256_set1_epi32(0x00010203)),
+                       _mm256_andnot_si256(own, _mm256_set1_epi32(SN_MARK_FILLED | 7)),
+                       _mm256_and_si256(_mm256_sub_epi32(before, own), _mm256_set1_epi32(31))};
+}
+
+SN_INLINE vf v_unpack(const uint8_t *window, const uint8_t *next, const v_columns *columns) {
+    __m256i bits = _mm256_loadu2_m128i((const __m128i *)next, (const __m128i *)window);
+    bits = _mm256_sllv_epi32(_mm256_shuffle_epi8(bits, columns->shuffle), columns->up);
+    return _mm256_cvtepi32_ps(_mm256_srav_epi32(bits, columns->down));
 }
 
 SN_INLINE void v_put_packed(float *to, const vf v[3]) {

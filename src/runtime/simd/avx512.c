@@ -90,9 +90,9 @@ SN_INLINE void v_put_matrices(affine *to, const vf m[12]) {
     }
 }
 
-/* A compressed record has eight lanes. */
-static void sample_coded(const sn_coded_clip *coded, sn_moment moment, float *pose) {
-    sn_kernels_avx2.sample_coded(coded, moment, pose);
+/* A compressed clip's groups have eight lanes. */
+static void sample_coded(const sinew_clip *clip, float time, float *pose) {
+    sn_kernels_avx2.sample_coded(clip, time, pose);
 }
 
 #include "runtime/simd/table.h"

@@ -4,8 +4,6 @@
 #if defined(__GNUC__) && defined(__aarch64__) && defined(__ARM_NEON) && !defined(__ARM_BIG_ENDIAN)
 #include <arm_neon.h>
 
-#include "runtime/simd/unpack_tables.h"
-
 #define LANES 4
 typedef float32x4_t vf;
 
@@ -23,11 +21,29 @@ SN_INLINE vf v_flip(vf a, vf by) {
     return vreinterpretq_f32_u32(veorq_u32(vreinterpretq_u32_f32(a), sign));
 }
 
-SN_INLINE vf v_unpack(const uint8_t *record, size_t width, size_t first) {
-    const unpacker *table = &unpackers[width];
-    uint8x16_t bytes = vld1q_u8(record + first / 4 * (width / 2));
-    int32x4_t bits = vreinterpretq_s32_u8(vqtbl1q_u8(bytes, vreinterpretq_u8_u32(vld1q_u32(table->shuffle + first))));
-    return vcvtq_f32_s32(vshlq_s32(vshlq_s32(bits, vld1q_s32(table->up + first)), vdupq_n_s32(-table->up[0])));
+/* As in avx2.c. A shift is by the signed low byte of its count, and to the right where that is negative. */
+typedef struct v_columns {
+    uint8x16_t shuffle;
+    int32x4_t up, down;
+} v_columns;
+
+SN_INLINE v_columns v_columns_at(const uint8_t *marks, int lane) {
+    uint8x16_t all = vld1q_u8(marks + lane - 1);
+    uint8x16_t own = vqtbl1q_u8(all, (uint8x16_t){1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4});
+    uint8x16_t before = vqtbl1q_u8(all, (uint8x16_t){0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3});
+    before = vandq_u8(before, vreinterpretq_u8_u32((uint32x4_t){7, SN_MARK_BIT, SN_MARK_BIT, SN_MARK_BIT}));
+    uint8x16_t last_bit = vandq_u8(own, vdupq_n_u8(SN_MARK_BIT));
+    uint8x16_t down = vsubq_u8(vsubq_u8(last_bit, before), vdupq_n_u8(32));
+    return (v_columns){vsubq_u8(vshrq_n_u8(last_bit, 3), vreinterpretq_u8_u32(vdupq_n_u32(0x00010203))),
+                       vreinterpretq_s32_u8(
+                           vbslq_u8(vcltzq_s8(vreinterpretq_s8_u8(own)), vbicq_u8(vdupq_n_u8(7), own), vdupq_n_u8(32))),
+                       vreinterpretq_s32_u8(down)};
+}
+
+SN_INLINE vf v_unpack(const uint8_t *window, const uint8_t *next, const v_columns *columns) {
+    (void)next;
+    int32x4_t bits = vreinterpretq_s32_u8(vqtbl1q_u8(vld1q_u8(window), columns->shuffle));
+    return vcvtq_f32_s32(vshlq_s32(vshlq_s32(bits, columns->up), columns->down));
 }
 
 SN_INLINE void v_put_packed(float *to, const vf v[3]) { vst3q_f32(to, ((float32x4x3_t){{v[0], v[1], v[2]}})); }

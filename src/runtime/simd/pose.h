@@ -84,8 +84,10 @@ static void to_matrices(const sinew_skeleton *skeleton, const float *pose, affin
             m[i] = i % 4 < 3 ? m[i] * v_load(at + SN_SCALE_AT + i % 4 * SN_ROW) : v_load(at + i / 4 * SN_ROW);
         v_put_matrices(j + LANES <= count ? matrices + j : last, m);
     }
-    for (int k = 0; k < count % LANES; k++)
-        matrices[count - count % LANES + k] = last[k];
+    /* Unrolled, since a loop here becomes a string copy, which is slow to start. */
+    EACH (k, LANES - 1)
+        if (k < count % LANES)
+            matrices[count - count % LANES + k] = last[k];
 
     /* Then down the tree, in place. */
     char *base = (char *)matrices;

@@ -14,8 +14,15 @@ SN_INLINE vf v_sqrt(vf a) { return sqrtf(a); }
 SN_INLINE vf v_flip(vf a, vf by) { return a * copysignf(1, by); }
 SN_INLINE vf v_load_weights(const uint16_t *from) { return *from; }
 
-SN_INLINE vf v_unpack(const uint8_t *record, size_t width, size_t first) {
-    return (float)record_number(record, width, first);
+typedef sn_field v_columns;
+
+SN_INLINE v_columns v_columns_at(const uint8_t *marks, int lane) {
+    return window_field(marks + lane - lane % SN_WINDOW, lane % SN_WINDOW);
+}
+
+SN_INLINE vf v_unpack(const uint8_t *window, const uint8_t *next, const v_columns *columns) {
+    (void)next;
+    return (float)get_number(window, columns->bit, columns->width);
 }
 
 SN_INLINE void v_put3(char *to, size_t stride, const vf v[3]) {

@@ -6,6 +6,9 @@
 #include "runtime/simd/pose.h"
 #include "runtime/simd/sample.h"
 #include "runtime/simd/subspace.h"
+#if LANES <= 8
+#include "runtime/simd/sample_coded.h"
+#endif
 
 #define KERNEL_TABLE(name)                                                                                      \
     {                                                                                                           \

@@ -29,11 +29,11 @@ SN_INLINE void matrix_product(affine *result, const affine *a, const affine *b) 
     __m128 bottom = _mm_loadu_ps(a->m[2]);
     __m256 new_top = _mm256_blend_ps(_mm256_setzero_ps(), top, 0x88);
     __m128 new_bottom = _mm_blend_ps(_mm_setzero_ps(), bottom, 0x8);
-#define ADD_ROW(k)                                                                                              \
-    do {                                                                                                        \
-        __m256 row = _mm256_broadcast_ps((const __m128 *)b->m[k]);                                              \
-        new_top = _mm256_fmadd_ps(_mm256_permute_ps(top, 0x55 * (k)), row, new_top);                            \
-        new_bottom = _mm_fmadd_ps(_mm_permute_ps(bottom, 0x55 * (k)), _mm256_castps256_ps128(row), new_bottom); \
+#define ADD_ROW(k)                                                                                         \
+    do {                                                                                                   \
+        __m256 row = _mm256_broadcast_ps((const __m128 *)b->m[k]);                                         \
+        new_top = _mm256_fmadd_ps(_mm256_permute_ps(top, 0x55 * (k)), row, new_top);                       \
+        new_bottom = _mm_fmadd_ps(_mm_broadcast_ss(&a->m[2][k]), _mm256_castps256_ps128(row), new_bottom); \
     } while (0)
     ADD_ROW(0);
     ADD_ROW(1);

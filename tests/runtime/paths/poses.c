@@ -199,83 +199,76 @@ static void check_plain_clip(const sinew_skeleton *skeleton) {
     sinew_pose_destroy(pose), sinew_clip_destroy(clip);
 }
 
-/* Writes one component of a group as random bits, and reads every frame of it back, bit by bit. */
-static uint8_t *any_component(uint8_t *bytes, int width, int tracks, int intervals,
-                              double values[SN_GROUP][SN_SEGMENT + 1]) {
-    uint8_t *record = bytes + SN_LEVELS;
-    for (int level = 0; level < SN_LEVELS; level++) {
-        int bits = bytes[level] = (uint8_t)maxi(width - level % 3, 0),
-            stride = level < 2 ? 2 * SN_SEGMENT : level_stride(level);
-        for (int f = level < 2 ? level * intervals : stride; f < intervals + (level < 2);
-             f += 2 * stride, record += (tracks * bits + 7) / 8) {
-            for (int i = 0; i < (tracks * bits + 7) / 8; i++)
-                record[i] = (uint8_t)random_bits(&seed);
-            for (int k = 0; k < tracks; k++) {
-                int low = f - stride, high = mini(f + stride, intervals);
-                values[k][f] = level == 0 ? 0
-                               : level == 1
-                                   ? values[k][0]
-                                   : values[k][low] + (values[k][high] - values[k][low]) * (f - low) / (high - low);
-                for (int b = 0; b < bits; b++)
-                    values[k][f] +=
-                        ldexp(b == bits - 1 ? -1 : 1, b) * (record[(k * bits + b) / 8] >> (k * bits + b) % 8 & 1);
-            }
-        }
+/* Random integers, each component at widths of its own up to `width`, and their values at every frame. */
+static void any_component(const sn_coded_tracks *tracks, int width, int32_t *numbers, double *values) {
+    int frames = tracks->timeline.count, length = tracks->segment_length;
+    for (int f = 0; f < frames; f++) {
+        bool is_key = f % length == 0 || f == frames - 1;
+        int bits = maxi(width - (int)((size_t)(numbers - tracks->numbers) / frames + (is_key ? 0 : f / length)) % 3, 0);
+        numbers[f] = bits ? random_below(&seed, 1 << bits) - (1 << (bits - 1)) : 0;
     }
-    return record;
+    for (int f = 0; f < frames; f++) {
+        int first = f - f % length, last = mini(first + length, frames - 1);
+        values[f] = numbers[f];
+        if (first < f && f < last)
+            values[f] += numbers[first] + (double)(numbers[last] - numbers[first]) * (f - first) / (last - first);
+    }
 }
 
-static quat unprojected(double values[4][SN_GROUP][SN_SEGMENT + 1], int k, int frame, double step) {
-    dvec3 p = d3_scale(d3(values[0][k][frame], values[1][k][frame], values[2][k][frame]), step);
+static quat rotation_at(const double *values, int frames, double step) {
+    dvec3 p = d3_scale(d3(values[0], values[frames], values[2 * frames]), step);
     double square = d3_dot(p, p), scale = 2 / (1 + square);
     return dquat_to((dquat){p.x * scale, p.y * scale, p.z * scale, (1 - square) / (1 + square)});
 }
 
-/* A group of rotations and a group of floats, at one width. */
-static void check_coded_clip(const sinew_skeleton *skeleton, int width, int tracks, int intervals) {
-    static double values[4][SN_GROUP][SN_SEGMENT + 1];
-    static uint8_t bytes[4 * (SN_LEVELS + (SN_SEGMENT + 1) * SN_MAX_WIDTH) + SN_CODED_PADDING];
-    uint8_t *end = bytes;
-    for (int c = 0; c < 4; c++)
-        end = any_component(end, width, tracks, intervals, values[c]);
-    float step = ldexpf(0.5f, -width);
-    sn_coded_group groups[2] = {{.track_count = tracks}, {.track_count = tracks}};
-    for (int k = 0; k < tracks; k++) {
-        groups[0].steps[k] = groups[1].steps[k] = step;
-        groups[1].slots[0][k] = (uint16_t)(skeleton->morphs_at + 2 * k);
-        for (int c = 0; c < 4; c++)
-            groups[0].slots[c][k] = (uint16_t)(joint_slot(5 * k) + SN_ROTATION_AT + c * SN_ROW);
+/* `count` rotations, as many translations along y, and a still morph weight. The last joint stays at rest. */
+static void check_coded_clip(const sinew_skeleton *skeleton, int width, int count, int length, int frames) {
+    sn_pool pool = sn_pool_make(NULL);
+    sn_coded_tracks tracks = {{frames, NULL, 0, 1}, length, count, count, 1, NULL, NULL, NULL}, again;
+    double *values = SN_RAW(&pool, double, 4 * count * frames);
+    must(sn_coded_tracks_allocate(&tracks, &pool) ? SINEW_OK : SINEW_ERROR_MEMORY);
+    float step = ldexpf(1, -width);
+    for (int t = 0; t < 2 * count; t++) {
+        tracks.slots[t] = (uint16_t)(joint_slot(t % count) + (t < count ? SN_ROTATION_AT : SN_ROW));
+        tracks.steps[t] = step;
     }
-    uint32_t start = 0;
-    sn_coded_clip coded = {.timeline = {intervals + 1, NULL, 0, 1},
-                           .rotation_groups = 1,
-                           .group_count = 2,
-                           .groups = groups,
-                           .segment_starts = &start,
-                           .bytes = bytes};
-    sinew_clip clip = {.skeleton = skeleton, .coded = &coded};
+    tracks.slots[2 * count] = (uint16_t)(skeleton->morphs_at + 1);
+    tracks.steps[2 * count] = 0.75f;
+    for (int c = 0; c < 4 * count; c++)
+        any_component(&tracks, width, tracks.numbers + c * frames, values + c * frames);
+    sinew_clip clip = {.skeleton = skeleton};
+    must(sn_coded_build(&tracks, &pool, &clip.coded) && sn_coded_expand(&clip.coded, &pool, &again)
+             ? SINEW_OK
+             : SINEW_ERROR_MEMORY);
+    expect("integers read back", memcmp(again.numbers, tracks.numbers, sizeof(int32_t) * 4 * count * frames), 0, 0);
+
     sinew_pose *pose = any_pose(skeleton);
-    for (int f = 0; f < intervals; f++) {
+    for (int f = 0; f < frames - 1; f++) {
         sinew_clip_sample(&clip, (float)f + 0.25f, pose);
-        for (int k = 0; k < tracks; k++) {
-            expect("decoded float", sinew_pose_morphs(pose)[2 * k],
-                   step * (0.75 * values[3][k][f] + 0.25 * values[3][k][f + 1]), 1e-6);
-            expect_rotation("decoded rotation", sinew_pose_get(pose, 5 * k).rotation,
-                            slerp(unprojected(values, k, f, step), unprojected(values, k, f + 1, step), 0.25), 3e-6);
+        for (int j = 0; j < count; j++) {
+            const double *turn = values + 3 * j * frames + f, *line = values + (3 * count + j) * frames + f;
+            transform got = sinew_pose_get(pose, j);
+            expect("decoded float", got.translation.y, step * (0.75 * line[0] + 0.25 * line[1]), 1e-6);
+            expect("float at rest", got.translation.x, sinew_skeleton_rest(skeleton, j).translation.x, 0);
+            expect_rotation("decoded rotation", got.rotation,
+                            slerp(rotation_at(turn, frames, step), rotation_at(turn + 1, frames, step), 0.25), 3e-6);
         }
-        expect("morph at rest", sinew_pose_morphs(pose)[2 * tracks], 0, 0);
-        expect_rotation("joint at rest", sinew_pose_get(pose, 5 * tracks).rotation,
-                        dquat_from(sinew_skeleton_rest(skeleton, 5 * tracks).rotation), 0);
+        expect("still morph", sinew_pose_morphs(pose)[1], 0.75, 0);
+        expect("morph at rest", sinew_pose_morphs(pose)[MORPHS - 1], 0, 0);
+        expect_rotation("joint at rest", sinew_pose_get(pose, MOST_JOINTS - 1).rotation,
+                        dquat_from(sinew_skeleton_rest(skeleton, MOST_JOINTS - 1).rotation), 0);
     }
     sinew_pose_destroy(pose);
+    sn_pool_release(&pool);
 }
 
 void check_clips(void) {
     sinew_skeleton *skeleton = any_skeleton(MOST_JOINTS);
     check_plain_clip(skeleton);
     for (int width = 0; width <= SN_MAX_WIDTH; width++)
-        check_coded_clip(skeleton, width, SN_GROUP, SN_SEGMENT);
-    for (int intervals = 1; intervals <= SN_SEGMENT; intervals++)
-        check_coded_clip(skeleton, 3 + intervals % 23, 1 + intervals % SN_GROUP, intervals);
+        check_coded_clip(skeleton, width, 2 * SN_GROUP, 6, 21);
+    for (int length = 1; length <= SN_MAX_SEGMENT; length++)
+        check_coded_clip(skeleton, 3 + length % 23, 1 + length % 11, length, 35);
+    check_coded_clip(skeleton, 12, MOST_JOINTS - 1, 4, 2); /* More groups than one batch. */
     sinew_skeleton_destroy(skeleton);
 }
