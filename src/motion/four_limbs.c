@@ -12,7 +12,14 @@
 #include "motion/touch.h"
 #include "motion/travel.h"
 
-enum { MOST_SAMPLES = 200 };
+enum { MOST_SAMPLES = 200, PROGRESS_FRAMES = 1024, SWIVEL_PASSES = 3 };
+
+#define SAMPLE_RATE 30           /* Poses a second from which the source's body is learned. */
+#define MOST_SAMPLED_JOINTS 1e6f /* In all those poses, which bounds their memory. */
+#define FACING_AHEAD 60          /* Degrees. A clip that starts within this of +Z is not turned. */
+#define AT_HOME 0.4f             /* Legs. One that starts this near to the origin is not moved. */
+#define FARTHEST_JOINT 1e7f      /* Legs. From there on, a float cannot tell one foot from the other. */
+#define LOOP_LEAD 3              /* Seconds of a loop's neighbours, before and after it: longer than any smoothing. */
 
 typedef struct job {
     sn_retargeting *whole;
@@ -53,9 +60,9 @@ static void sample_source(job *j, float time, sinew_pose *pose) {
 /* The whole clip teaches more than the part that is taken. */
 static sinew_status prepare_transfer(job *j) {
     float duration = sn_clip_duration(&j->source.model->clips[j->options.clip]);
-    int count = j->options.online
-                    ? 1
-                    : 1 + (int)minf(minf(duration * 30, MOST_SAMPLES), 1e6f / (float)j->source.model->node_count);
+    int count = j->options.online ? 1
+                                  : 1 + (int)minf(minf(duration * SAMPLE_RATE, MOST_SAMPLES),
+                                                  MOST_SAMPLED_JOINTS / (float)j->source.model->node_count);
     sinew_pose *poses = SN_NEW(&j->pool, sinew_pose, count);
     const sinew_pose **samples = SN_NEW(&j->pool, const sinew_pose *, count);
     for (int s = 0; s < count; s++) {
@@ -89,9 +96,9 @@ static void bring_home(sn_source_take *take) {
     const sn_placed *first = take_at(take, 0);
     vec3 centre = level(body_centre(body, first, SN_LEGS));
     float heading = heading_of(v3_add(body_across(body, first, SN_LEGS), body_across(body, first, SN_ARMS)));
-    float turn = fabsf(heading) < radiansf(60) ? 0 : -roundf(heading / (SN_PIF / 2)) * (SN_PIF / 2);
+    float turn = fabsf(heading) < radiansf(FACING_AHEAD) ? 0 : -roundf(heading / (SN_PIF / 2)) * (SN_PIF / 2);
     sn_placed home = {quat_axis_angle(SN_UPWARD, turn), {0, 0, 0}, 1};
-    if (v3_length(centre) > 0.4f)
+    if (v3_length(centre) > AT_HOME)
         home.position = v3_neg(quat_rotate(home.rotation, centre));
     move_take(take, home);
 }
@@ -112,12 +119,12 @@ static sinew_status sample_take(job *j) {
     if (j->pool.failed)
         return SN_NO_MEMORY(j->report);
     for (int f = 0; f < take->count; f++) {
-        if (f % 1024 == 0)
+        if (f % PROGRESS_FRAMES == 0)
             SN_TRY(sn_progress(j->options.job, "retargeting", (float)f / (float)take->count, j->report));
         sample_source(j, (float)(j->options.start + (double)f * take->step), &j->from);
         sn_body_place(body, &body->space, j->from.floats, take_at(take, f));
         for (int i = 0; i < body->moving_count; i++)
-            if (!(v3_length(take_at(take, f)[body->moving[i]].position) < 1e7f))
+            if (!(v3_length(take_at(take, f)[body->moving[i]].position) < FARTHEST_JOINT))
                 return SN_FAIL(j->report, SINEW_ERROR_INPUT, "%s: frame %d: a joint is too far from the origin",
                                j->source.desc.label, f);
     }
@@ -195,7 +202,7 @@ static bool plan_travel(job *j) {
 static bool make_plan(job *j) {
     sn_footwork *plan = &j->plan;
     *plan = (sn_footwork){.target = &j->transfer.target, .step = j->take.step, .exact = j->source.model->built_in};
-    j->lead = j->take.repeats ? plan_frames(plan, 3) : 0;
+    j->lead = j->take.repeats ? plan_frames(plan, LOOP_LEAD) : 0;
     plan->count = j->take.count + 2 * j->lead;
     plan->stances = SN_NEW(&j->pool, sn_pose_goal, plan->count), plan->grounds = SN_NEW(&j->pool, float, plan->count);
     plan->placements = SN_NEW(&j->pool, sn_placement, plan->count),
@@ -206,7 +213,7 @@ static bool make_plan(job *j) {
         return true;
     if (!sn_footwork_ground(plan, !j->source.desc.stands, &j->pool) || !read_frames(j))
         return false;
-    for (int pass = 0; pass < 3 && !j->options.free_feet && sn_excess_width(plan->target) > 0; pass++)
+    for (int pass = 0; pass < SWIVEL_PASSES && !j->options.free_feet && sn_excess_width(plan->target) > 0; pass++)
         if (!sn_footwork_swivel(plan, &j->pool) || !read_frames(j))
             return false;
     if (!sn_footwork_feet(plan, j->options.free_feet, &j->pool))

@@ -12,6 +12,7 @@
 #define MOST_JOINT_FRAMES 1.5e7 /* Frames times the source's nodes and the target's roles. */
 #define LEAST_RATE 24.0         /* Contacts cannot be told at fewer frames a second. */
 #define BUILT_IN_CLEARING 0.8f  /* Radians: enough for a hanging arm to pass the widest belly. */
+#define MOST_RATE 1000          /* Keys a second. */
 
 sinew_status sn_retargeting_choose_frames(sn_retargeting *job, float duration, double own_rate) {
     const sinew_retarget_options *o = &job->options;
@@ -136,7 +137,7 @@ sinew_status sn_retargeting_run(sinew_model *model, const sinew_model *source, c
     sn_retargeting job = {model,     source, *options, SINEW_RETARGET_RESULT_INIT, -1,
                           {1, 0, 1}, NULL,   NULL,     sn_model_scratch(model),    report};
     const sinew_retarget_options *o = options;
-    if (!(o->start >= 0) || !(o->end == 0 || o->end > o->start) || !(o->fps >= 0 && o->fps <= 1000) ||
+    if (!(o->start >= 0) || !(o->end == 0 || o->end > o->start) || !(o->fps >= 0 && o->fps <= MOST_RATE) ||
         !(fabsf(o->arm_space) <= SN_PIF / 2) || !(o->most_clearing >= 0 && o->most_clearing <= 1) ||
         (unsigned)o->root_motion > SINEW_TRAVEL_REMOVED)
         return SN_FAIL(report, SINEW_ERROR_ARGUMENT,

@@ -71,14 +71,14 @@ static bool same_place(const affine *a, const affine *b, float size) {
 }
 
 /* The nodes that a clip's look depends on: those that play a role or carry skin, and all over them. */
-static bool *find_bearing(sn_retargeting *job, const sinew_model *model, const sinew_roles *roles) {
-    bool *bearing = SN_NEW(&job->pool, bool, model->node_count);
-    for (int i = 0; bearing && i < roles->joint_count + roles->count; i++) {
+static bool *find_body_nodes(sn_retargeting *job, const sinew_model *model, const sinew_roles *roles) {
+    bool *in_body = SN_NEW(&job->pool, bool, model->node_count);
+    for (int i = 0; in_body && i < roles->joint_count + roles->count; i++) {
         int node = i >= roles->joint_count ? roles->list[i - roles->joint_count].joint : roles->weighted[i] ? i : -1;
-        for (; node >= 0 && !bearing[node]; node = model->nodes[node].parent)
-            bearing[node] = true;
+        for (; node >= 0 && !in_body[node]; node = model->nodes[node].parent)
+            in_body[node] = true;
     }
-    return bearing;
+    return in_body;
 }
 
 bool sn_is_same_skeleton(sn_retargeting *job, const int *partners) {
@@ -86,8 +86,8 @@ bool sn_is_same_skeleton(sn_retargeting *job, const int *partners) {
     const sinew_roles *roles = job->options.source_roles;
     sn_frame theirs;
     sn_frame ours;
-    bool *bearing = find_bearing(job, source, roles);
-    if (!bearing || !sn_frame_bind(source, &job->pool, &theirs) || !sn_frame_bind(job->model, &job->pool, &ours))
+    bool *in_body = find_body_nodes(job, source, roles);
+    if (!in_body || !sn_frame_bind(source, &job->pool, &theirs) || !sn_frame_bind(job->model, &job->pool, &ours))
         return false;
     for (int i = 0; i < roles->count; i++) { /* A joint map may pair them otherwise. */
         int own = sinew_roles_joint(job->options.target_roles, roles->list[i].name);
@@ -101,7 +101,7 @@ bool sn_is_same_skeleton(sn_retargeting *job, const int *partners) {
     const affine identity = affine_identity();
     for (int i = 0; i < source_clip(job)->channel_count; i++) {
         const sn_channel *channel = &source_clip(job)->channels[i];
-        if (!moves_node(channel) || (partners[channel->node] < 0 && !bearing[channel->node]))
+        if (!moves_node(channel) || (partners[channel->node] < 0 && !in_body[channel->node]))
             continue;
         int own = partners[channel->node];
         if (own < 0 || !same_place(&theirs.worlds[channel->node], &ours.worlds[own], size))
@@ -115,7 +115,7 @@ bool sn_is_same_skeleton(sn_retargeting *job, const int *partners) {
     }
     /* A clip that moves only a joint or two does not show that the rest is alike. */
     for (int node = 0; node < source->node_count; node++)
-        if (bearing[node] && partners[node] >= 0 &&
+        if (in_body[node] && partners[node] >= 0 &&
             !same_place(&theirs.worlds[node], &ours.worlds[partners[node]], size))
             return false;
     return matched > 0;
@@ -254,9 +254,9 @@ sinew_status sn_copy_channels(sn_retargeting *job, const int *partners) {
         return SN_NO_MEMORY(job->report);
 
     /* What the clip leaves alone stands as it does in the source's file. */
-    bool *bearing = find_bearing(job, job->source, job->options.source_roles);
-    for (int node = 0; bearing && node < job->source->node_count; node++)
-        if (bearing[node] && partners[node] >= 0)
+    bool *in_body = find_body_nodes(job, job->source, job->options.source_roles);
+    for (int node = 0; in_body && node < job->source->node_count; node++)
+        if (in_body[node] && partners[node] >= 0)
             sn_keys_add(model, partners[node], &job->source->nodes[node].local, true, job->grid, false, false);
     for (int i = 0; i < copy.channel_count; i++) {
         const sn_channel *theirs = &copy.channels[i];
@@ -268,7 +268,7 @@ sinew_status sn_copy_channels(sn_retargeting *job, const int *partners) {
         *own = *theirs;
     }
     sn_pool_free(&model->pool, copy.channels);
-    return bearing && carry_morphs(job, partners) && carry_events(job) ? SINEW_OK : SN_NO_MEMORY(job->report);
+    return in_body && carry_morphs(job, partners) && carry_events(job) ? SINEW_OK : SN_NO_MEMORY(job->report);
 }
 
 /* The retargeter of four limbs leaves jaws and wings, which have partners whatever their names. */
@@ -343,7 +343,7 @@ sinew_status sn_carry_shared(sn_retargeting *job, int *partners) {
     bool *placed = SN_NEW(&job->pool, bool, source->node_count);
     bool *named = SN_NEW(&job->pool, bool, source->node_count);
     transform **frames = SN_NEW(&job->pool, transform *, job->model->node_count);
-    bool *bearing = find_bearing(job, source, job->options.source_roles);
+    bool *in_body = find_body_nodes(job, source, job->options.source_roles);
     if (job->pool.failed || !sn_frame_bind(source, &job->pool, &binds[0]) ||
         !sn_frame_bind(job->model, &job->pool, &binds[1]))
         return SN_NO_MEMORY(job->report);
@@ -360,7 +360,7 @@ sinew_status sn_carry_shared(sn_retargeting *job, int *partners) {
         if (own >= 0 && job->driven[own])
             continue; /* The body moves it, as it does a twist bone. */
         if (own < 0 || job->options.mirror || !(placed[node] || hangs_alike(job, partners, node))) {
-            if (!named[node] && (bearing[node] || source->mesh_count == 0) && changes(channel, 0, channel->width)) {
+            if (!named[node] && (in_body[node] || source->mesh_count == 0) && changes(channel, 0, channel->width)) {
                 leave_out(&lost, source->nodes[node].name);
                 named[node] = true;
             }

@@ -13,6 +13,21 @@
 #define HAND_RADIUS 0.035f
 #define TRUNK_RADIUS 0.16f
 #define HEAD_RADIUS 0.12f
+#define SKULL_OFFSET v3(0, 0.09f, 0.02f) /* From the head's joint to its middle. */
+#define LONGEST_TRUNK 0.9f               /* From the hips to the shoulders. With more, the source is no person. */
+
+/* Each of these is a range, over which a state fades from 1 to 0. */
+#define FOOT_DOWN 0.08f, 0.3f      /* The height of the heel. */
+#define LYING 0.3f, 0.5f           /* The height of the hips or the shoulders, whichever is higher. */
+#define SITTING 0.18f, 0.3f        /* The height of the hips. */
+#define KNEELING 0.15f, 0.3f       /* The height of the knee. */
+#define HAND_DOWN 0.05f, 0.25f     /* The height of the palm. */
+#define TOUCHING 0.02f, 0.09f      /* The gap between a hand and the body. */
+#define HANDS_TOGETHER 0.12f, 0.3f /* The distance between the palms. */
+
+/* Radians by which a joint may lift its part off the floor. */
+#define MOST_NECK_RAISE 0.4f
+#define MOST_TAIL_RAISE 1.5f
 
 static int limb_start(const sn_touch *touch, int limb) { return touch->transfer->limbs[limb].links[SN_UPPER]; }
 static int limb_link(const sn_touch *touch, int limb, int joint) { return touch->transfer->limbs[limb].links[joint]; }
@@ -96,7 +111,7 @@ static void raise_body(const sn_touch *touch, float rise) {
     for (int l = 0; l < t->target.foot_count; l++) {
         const sn_body_limb *limb = &t->target.limbs[l];
         planted[l] =
-            1 - smoothstepf(0.08f, 0.3f, t->links[limb_link(touch, l, limb->bone_count)].position.y + limb->heel.y);
+            1 - smoothstepf(FOOT_DOWN, t->links[limb_link(touch, l, limb->bone_count)].position.y + limb->heel.y);
     }
     sn_hull_shift(&touch->hull, v3(0, rise, 0));
     for (int l = 0; l < t->target.foot_count; l++)
@@ -107,7 +122,7 @@ static void settle_trunk(const sn_touch *touch, const sn_placed *source, float g
     const sn_transfer *t = touch->transfer;
     float hips = body_centre(&t->source, source, SN_LEGS).y - ground;
     float shoulders = body_centre(&t->source, source, SN_ARMS).y - ground;
-    float resting = maxf(1 - smoothstepf(0.3f, 0.5f, maxf(hips, shoulders)), 1 - smoothstepf(0.18f, 0.3f, hips));
+    float resting = maxf(1 - smoothstepf(LYING, maxf(hips, shoulders)), 1 - smoothstepf(SITTING, hips));
     float clearance = lowest_of(touch, SN_HIPS_LINK, t->chest_link + 1);
     if (!isfinite(clearance))
         return;
@@ -119,7 +134,7 @@ static void settle_trunk(const sn_touch *touch, const sn_placed *source, float g
     /* A thick knee that kneels holds the body higher. */
     rise = 0;
     for (int l = 0; l < t->target.foot_count; l++) {
-        float kneeling = 1 - smoothstepf(0.15f, 0.3f, source[t->source.limbs[l].joints[SN_LOWER]].position.y - ground);
+        float kneeling = 1 - smoothstepf(KNEELING, source[t->source.limbs[l].joints[SN_LOWER]].position.y - ground);
         if (kneeling > 0)
             rise = maxf(rise, kneeling * (-SINKING -
                                           lowest_of(touch, limb_start(touch, l), limb_link(touch, l, SN_LOWER) + 1)));
@@ -152,7 +167,7 @@ static vec3 on_surface(const sn_touch *touch, int first, int last, vec3 origin, 
     return v3_madd(origin, outward, (extent > 0 ? extent : TRUNK_RADIUS) + HAND_RADIUS + maxf(gap, 0));
 }
 
-static float nearness(float gap) { return 1 - smoothstepf(0.02f, 0.09f, gap); }
+static float nearness(float gap) { return 1 - smoothstepf(TOUCHING, gap); }
 
 /* The middle of the head's flesh, as it is posed. */
 static vec3 skull_centre(const sn_touch *touch, int head) {
@@ -187,7 +202,7 @@ static vec3 toward_body(const sn_touch *touch, const sn_placed *source, int limb
     int head = t->source.roles[SN_HEAD];
     if (head < 0 || t->target.roles[SN_HEAD] < 0)
         return shift;
-    vec3 skull = v3_add(source[head].position, quat_rotate(body_turn(&t->source, source, head), v3(0, 0.09f, 0.02f)));
+    vec3 skull = v3_add(source[head].position, quat_rotate(body_turn(&t->source, source, head), SKULL_OFFSET));
     gap = v3_distance(palm, skull) - HEAD_RADIUS - HAND_RADIUS;
     if (nearness(gap) <= 0)
         return shift;
@@ -204,11 +219,11 @@ static void place_hands(const sn_touch *touch, const sn_placed *source, float gr
             return;
     /* The person's measures fit only a source with a person's proportions. */
     float trunk = v3_distance(body_centre(&t->source, source, SN_LEGS), body_centre(&t->source, source, SN_ARMS));
-    for (int side = 0; touch->hull.any && trunk < 0.9f && side < 2; side++)
+    for (int side = 0; touch->hull.any && trunk < LONGEST_TRUNK && side < 2; side++)
         shifts[side] = toward_body(touch, source, SN_ARMS + side);
 
     vec3 apart = v3_sub(source_palm(touch, source, SN_ARMS), source_palm(touch, source, SN_ARMS + 1));
-    float together = 1 - smoothstepf(0.12f, 0.3f, v3_length(apart));
+    float together = 1 - smoothstepf(HANDS_TOGETHER, v3_length(apart));
     vec3 ours =
         v3_sub(v3_add(target_palm(touch, SN_ARMS), shifts[0]), v3_add(target_palm(touch, SN_ARMS + 1), shifts[1]));
     vec3 closing =
@@ -219,7 +234,7 @@ static void place_hands(const sn_touch *touch, const sn_placed *source, float gr
         float height = source_palm(touch, source, l).y - ground - HAND_RADIUS;
         float lowest = lowest_of(touch, limb_link(touch, l, SN_END), touch->limb_ends[l]);
         lowest = isfinite(lowest) ? lowest : target_palm(touch, l).y - HAND_RADIUS;
-        float down = 1 - smoothstepf(0.05f, 0.25f, height);
+        float down = 1 - smoothstepf(HAND_DOWN, height);
         shift.y = maxf(lerpf(shift.y, maxf(height - 0.03f, 0) - lowest, down), -lowest);
         move_end(touch, l, shift);
     }
@@ -282,7 +297,7 @@ void sn_touch_apply(const sn_touch *touch, const sn_placed *source, float ground
     }
     for (int link = t->chest_link + 1; link < t->tail_link + t->tail_length; link++)
         sn_hull_raise(hull, link, link, link < t->tail_link ? t->tail_link : link + 1, -SINKING,
-                      link < t->tail_link ? 0.4f : 1.5f);
+                      link < t->tail_link ? MOST_NECK_RAISE : MOST_TAIL_RAISE);
 
     /* What is still under the floor lifts the whole body, unless that stands on its feet. */
     float depth = -SINKING - lowest_of(touch, SN_HIPS_LINK, hull->link_count);

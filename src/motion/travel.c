@@ -5,9 +5,20 @@
 #define SMOOTHING_TIME 0.45f /* The standard deviation: about a step. */
 #define ON_THE_SPOT 0.15f    /* Legs. A clip that ends nearer to its start goes nowhere. */
 
+#define SMOOTHING_RATE 30 /* Samples a second. More would only cost time. */
+#define WANDERING 0.5f    /* Legs. The root follows the path of a clip that goes this far from its start. */
+#define LEAST_TURN 30     /* Degrees. Less is the sway of the hips, and no turn of the root. */
+
+/* A floor that moves under a clip on the spot. */
+#define LEAST_FLOOR_SPEED 0.2f  /* Legs a second. Slower feet only shuffle. */
+#define LEAST_FLOOR_PASSED 0.5f /* Legs in the whole clip: about one step. */
+#define MOST_OWN_TRAVEL 0.2f    /* Of the floor's. A body that goes further is not on the spot. */
+#define SAME_SPEED 0.5f         /* Of the floor's speed. A foot within this goes with the floor. */
+#define SPEED_NOISE 0.02f       /* Legs a second. It bounds the weight of a foot that has exactly the median's speed. */
+
 /* x and z are the place, y the heading. A line is fitted about each frame, so that the ends are not drawn in. */
 static vec3 smoothed(const vec3 *path, int count, float step, int frame) {
-    int stride = maxi((int)lroundf(1 / (30 * step)), 1);
+    int stride = maxi((int)lroundf(1 / (SMOOTHING_RATE * step)), 1);
     int reach = maxi((int)lroundf(3 * SMOOTHING_TIME / step), 1) / stride;
     float weights = 0;
     float moment = 0;
@@ -57,8 +68,9 @@ bool sn_travel_smooth(sn_root_place *places, int count, float step, int first, i
         float share = (float)(i - first) / (float)maxi(last - first, 1);
         float heading = smooth[i].y - smooth[first].y + (brief ? share * (net_turn - smooth_turn) : 0);
         places[i].travel =
-            wandering >= 0.5f ? level(smooth[i]) : v3_scale(net, v3_length(net) < ON_THE_SPOT ? 0 : share);
-        places[i].heading = turning < radiansf(30) || (brief && fabsf(net_turn) < radiansf(30)) ? 0 : heading;
+            wandering >= WANDERING ? level(smooth[i]) : v3_scale(net, v3_length(net) < ON_THE_SPOT ? 0 : share);
+        places[i].heading =
+            turning < radiansf(LEAST_TURN) || (brief && fabsf(net_turn) < radiansf(LEAST_TURN)) ? 0 : heading;
     }
     return true;
 }
@@ -74,16 +86,16 @@ vec3 sn_travel_floor_motion(const vec3 *moves, int count, float step, float seco
         float weights = 1e-20f;
         agreeing = 0;
         for (int i = 0; i < count; i++) {
-            float weight = pass == 0 ? 1 : 1 / (v3_distance(moves[i], floor_motion) + 0.02f * step);
+            float weight = pass == 0 ? 1 : 1 / (v3_distance(moves[i], floor_motion) + SPEED_NOISE * step);
             sum = v3_madd(sum, moves[i], weight);
             weights += weight;
-            agreeing += v3_distance(moves[i], floor_motion) < 0.5f * v3_length(floor_motion);
+            agreeing += v3_distance(moves[i], floor_motion) < SAME_SPEED * v3_length(floor_motion);
         }
         floor_motion = v3_scale(sum, 1 / weights);
     }
     float passed = v3_length(floor_motion) * seconds / step;
-    bool glides =
-        v3_length(floor_motion) > 0.2f * step && 2 * agreeing > count && passed > 0.5f && travel < 0.2f * passed;
+    bool glides = v3_length(floor_motion) > LEAST_FLOOR_SPEED * step && 2 * agreeing > count &&
+                  passed > LEAST_FLOOR_PASSED && travel < MOST_OWN_TRAVEL * passed;
     return glides ? floor_motion : v3(0, 0, 0);
 }
 

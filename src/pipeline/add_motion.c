@@ -7,6 +7,10 @@
 #include "motion/builtin/builtin.h"
 #include "motion/clips.h"
 
+/* Times the clip's own speed. */
+#define LEAST_SPEED 0.1f
+#define MOST_SPEED 10
+
 typedef struct motion_request {
     sinew_motion_options options;
     const char *motion;
@@ -220,7 +224,7 @@ sinew_status sinew_add_motion(sinew_model *model, const char *motion, const sine
     if (!model || (!motion && !r.options.source))
         return SN_FAIL(report, SINEW_ERROR_ARGUMENT, "adding motion needs a model, and a motion or a source");
     r.options.speed = r.options.speed == 0 ? 1 : r.options.speed;
-    if (!(r.options.speed >= 0.1f && r.options.speed <= 10))
+    if (!(r.options.speed >= LEAST_SPEED && r.options.speed <= MOST_SPEED))
         return SN_FAIL(report, SINEW_ERROR_ARGUMENT, "a motion's speed must be from 0.1 to 10");
     r.pool = sn_model_scratch(model);
     sinew_status status = add_motion(&r, model);

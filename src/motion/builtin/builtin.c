@@ -9,6 +9,14 @@
 
 #define RATE 30.0f
 
+/* Metres. Beyond these sizes of a limb, the model's unit is likely no metre. */
+#define SHORTEST_LIMB 0.02f
+#define LONGEST_LIMB 8
+/* Times the move's own duration. Beyond these bounds a clip is hard to follow. */
+#define QUICKEST_PACE 0.65f
+#define SLOWEST_PACE 1.6f
+#define SAME_PACE 0.08f /* A pace this near to 1 is 1, so that bodies of nearly one size keep in step. */
+
 /* The moves of a body: its plan's, and what its wings add or change. */
 typedef struct repertoire {
     sn_move_set own, wings;
@@ -95,10 +103,9 @@ const char *sinew_builtin_clip_name(sinew_body body, int index) {
 }
 
 float sn_pendulum_pace(float length, float usual) {
-    /* Far from a creature's size, the model's unit is likely no metre. Beyond the bounds a clip is hard to follow. */
-    bool in_metres = length > 0.02f && length < 8;
-    float pace = in_metres ? clampf(sqrtf(length / usual), 0.65f, 1.6f) : 1;
-    return fabsf(pace - 1) < 0.08f ? 1 : pace; /* So that bodies of nearly one size keep in step. */
+    bool in_metres = length > SHORTEST_LIMB && length < LONGEST_LIMB;
+    float pace = in_metres ? clampf(sqrtf(length / usual), QUICKEST_PACE, SLOWEST_PACE) : 1;
+    return fabsf(pace - 1) < SAME_PACE ? 1 : pace;
 }
 
 static bool perform_person(const char *name, float speed, float pace, sn_move *move, sinew_model *model) {

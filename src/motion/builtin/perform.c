@@ -11,6 +11,19 @@
 #define SHORTEST_STRIDE 0.07f /* Of the body's length or span. */
 #define FULL_REACH 0.985f     /* Of a leg's length. */
 
+#define MOST_TILT_SINE 0.85f /* Of the trunk, from the heights of its two ends. */
+#define LINKS_A_WAVE 7       /* Fewer would show a wave as a zigzag. */
+#define FLUKE_SHARE 0.7f     /* Of the tail's length: the skin behind this is its fin. */
+#define FLUKE_WIDTH 1.2f     /* Times its height. A wider fin is a pair of flukes. */
+#define STEP_ROOM 0.42f      /* Of the distance to the next foot, each way, so that neighbours do not cross. */
+#define LEAST_STEP 0.65f     /* Of the move's own step, however close the feet stand. */
+#define HOVER 0.02f          /* Of the body's length, between the floor and a body that flies or swims. */
+#define ABLE_WING 0.5f       /* The mobility from which a wing can carry a body that has no use of its legs. */
+#define RUNNING_STANCE 0.5f  /* A gait whose feet are down for less of the cycle has a moment of flight. */
+#define RUNNING_FLIGHT 1.5f  /* Times as fast as the flight that stands for a walk. */
+#define PLANTED_CARRY 0.02f  /* Without a gait, a foot is planted if it goes with the body by less than this share, */
+#define PLANTED_HEIGHT 0.04f /* and is within this many units of its stance's height. */
+
 typedef struct performer {
     sn_creature body;
     sn_move *move;
@@ -48,7 +61,7 @@ static quat trunk_turn(const performer *p, float share, float phase) {
     float pitch = p->stoop * read_number(p, SN_CONTROL_LEVEL, phase);
     if (p->wheelbase > 0) {
         float drop = hips.at[1] * p->hind_height - hips.at[SN_HIPS_FORE_RISE] * p->fore_height;
-        pitch += asinf(clampf(drop / p->wheelbase, -0.85f, 0.85f)) * (180 / SN_PIF);
+        pitch += asinf(clampf(drop / p->wheelbase, -MOST_TILT_SINE, MOST_TILT_SINE)) * (180 / SN_PIF);
     }
     vec3 bend = v3_scale(read_vector(p, SN_CONTROL_CHEST, phase), p->wheelbase > 0 ? share - 0.5f : share);
     return quat_mul(body_attitude(p, phase), sn_turn_from_degrees(v3_add(bend, v3(pitch, 0, 0))));
@@ -93,7 +106,8 @@ static float wave_count(const performer *p, float phase) {
     int links = 0;
     for (const sn_link_chain *chain = p->body.chains; chain < p->body.chains + p->body.chain_count; chain++)
         links += chain_kind_is_axial(chain->kind) ? chain->end - chain->first : 0;
-    return minf(read_control(p, SN_CONTROL_UNDULATE, phase).at[SN_UNDULATE_WAVES], maxf((float)links / 7, 0.6f));
+    return minf(read_control(p, SN_CONTROL_UNDULATE, phase).at[SN_UNDULATE_WAVES],
+                maxf((float)links / LINKS_A_WAVE, 0.6f));
 }
 
 /* A wave of headings runs from head to tail. At an even strength that is Hirose's serpenoid curve, along which each
@@ -238,14 +252,15 @@ static void measure_trunk(performer *p) {
     vec3 low = v3(INFINITY, INFINITY, INFINITY);
     vec3 high = v3_neg(low);
     for (int link = tail->first; link < tail->end; link++) {
-        for (int i = 0; (c->shapes[link].share > 0.7f || link == tail->end - 1) && i < c->hull.flesh[link].count; i++) {
+        for (int i = 0; (c->shapes[link].share > FLUKE_SHARE || link == tail->end - 1) && i < c->hull.flesh[link].count;
+             i++) {
             vec3 point = quat_rotate(c->shapes[link].neutral,
                                      v3_sub(c->hull.flesh[link].points[i].rest, c->hull.links[link].rest));
             low = v3_min(low, point);
             high = v3_max(high, point);
         }
     }
-    p->flukes = high.x - low.x > 1.2f * (high.y - low.y);
+    p->flukes = high.x - low.x > FLUKE_WIDTH * (high.y - low.y);
 }
 
 /* The mean distance between a foot and the next one behind it, in a body with many; else infinite. */
@@ -268,7 +283,7 @@ static void fit_gait(performer *p) {
     const sn_gait *gait = &p->move->gait;
     float crouch = p->move->curves[SN_CONTROL_HIPS][SN_LEFT].keys[0].at[1] * c->unit;
     float half = gait->stride * gait->stance * c->unit / 2;
-    half = clampf(0.42f * foot_spacing(c), 0.65f * half, half); /* Neighbours must not cross. */
+    half = clampf(STEP_ROOM * foot_spacing(c), LEAST_STEP * half, half);
     float reaches[SN_MOST_CHAINS] = {0};
     for (int i = 0; i < c->leg_count; i++) {
         const sn_leg *leg = &c->legs[i];
@@ -314,7 +329,7 @@ static void find_hover(performer *p) {
         }
         lowest = minf(lowest, sn_hull_lowest(&p->body.hull, SN_HIPS_LINK, p->body.hull.link_count).y);
     }
-    p->hover = maxf(0.02f * p->body.length - lowest, 0);
+    p->hover = maxf(HOVER * p->body.length - lowest, 0);
 }
 
 static void set_pace(performer *p, float speed) {
@@ -334,18 +349,18 @@ static void set_pace(performer *p, float speed) {
 static bool only_flies(const performer *p) {
     const sn_creature *c = &p->body;
     const sn_link_chain *wing = sn_creature_chain(c, SN_CHAIN_WING, SN_LEFT, 0);
-    return wing && wing->mobility > 0.5f &&
+    return wing && wing->mobility > ABLE_WING &&
            (-c->settle.y > c->unit || p->travel < SHORTEST_STRIDE * maxf(c->length, 2 * wing->length));
 }
 
 static bool take_flight(performer *p, float speed) {
     bool mirrored = p->move->mirrored;
-    bool runs = p->move->gait.stance < 0.5f;
+    bool runs = p->move->gait.stance < RUNNING_STANCE;
     if (!sn_move_load(p->body.plan == SINEW_TEMPLATE_ARTHROPOD ? SN_MOVES_INSECT_WINGS : SN_MOVES_WINGS, "fly",
                       p->move))
         return false;
     p->move->mirrored = mirrored;
-    set_pace(p, runs ? 1.5f * speed : speed);
+    set_pace(p, runs ? RUNNING_FLIGHT * speed : speed);
     return true;
 }
 
@@ -376,8 +391,8 @@ sinew_status sn_creature_perform(sn_retargeting *job, sn_move *move, float speed
         for (int i = 0; i < p->body.leg_count; i++) {
             float own = phase - landing_of(p, &p->body.legs[i]) + 1e-4f;
             bool planted = move->has_gait ? own - floorf(own) <= move->gait.stance
-                                          : p->goals[i].carried < 0.02f &&
-                                                p->goals[i].ankle.y - p->stances[i].y < 0.04f * p->body.unit;
+                                          : p->goals[i].carried < PLANTED_CARRY &&
+                                                p->goals[i].ankle.y - p->stances[i].y < PLANTED_HEIGHT * p->body.unit;
             sn_recording_note_foot(&recording, frame, i, planted, p->goals[i].ankle);
         }
         sn_recording_add(&recording, frame, (sn_root_place){v3(0, 0, p->travel * phase), 0});

@@ -9,6 +9,22 @@
 #define SOLE_HEIGHT 0.2f   /* Of the leg's height: a joint under this is part of the foot. */
 #define SPRAWL_REACH 0.85f /* Of its length. A sprawling leg that stood further out could take no step. */
 
+/* A leg sprawls if it goes this far out for each length that it goes down. An arthropod's nearly always does. */
+#define SPRAWL_SLOPE 1.1f
+#define ARTHROPOD_SPRAWL_SLOPE 0.4f
+#define STEEP_COSINE 0.8f /* With straight down. Such a bone is part of the leg, and not of the foot. */
+#define BALL_SHARE 0.8f   /* Of the way to the tip of the toes: where a foot rolls off. */
+#define NEAR_FLOOR 0.1f   /* Of the body's length. Without a skin, a leg that ends this low stands on Y = 0. */
+#define NO_LEG 1e-4f      /* Of the body's length. */
+
+/* Shares of the leg's length. */
+#define LIFTED_FOOT 0.04f    /* A sole this far over its partner's was modelled in mid-stride. */
+#define MOST_BEHIND 0.3f     /* How far a standing foot may be behind the top of its leg, */
+#define MOST_AHEAD 0.35f     /* and ahead of it. */
+#define DEEPEST_CROUCH 0.45f /* The least height of that top over the ankle. */
+#define LEAST_UNIT 0.55f     /* A body on sprawling legs is low, and still moves at their scale. */
+#define SHORT_CANNON 0.55f   /* In a foreleg of two bones, a shorter lower one hangs from a wrist and not an elbow. */
+
 enum { BISECTIONS = 18 };
 
 static vec3 leg_top(const sn_creature *c, const sn_leg *leg) { return c->hull.links[leg->chain->first].rest; }
@@ -19,7 +35,7 @@ static float lowest_point(const sn_creature *c, const sn_link_chain *chain) {
         return lowest;
     for (int link = chain->first; link < chain->end; link++)
         lowest = minf(lowest, c->hull.links[link].rest.y);
-    return c->hull.any || lowest > 0.1f * c->length ? lowest : 0;
+    return c->hull.any || lowest > NEAR_FLOOR * c->length ? lowest : 0;
 }
 
 static void measure_leg(const sn_creature *c, const sn_link_chain *chain, sn_leg *leg) {
@@ -28,11 +44,11 @@ static void measure_leg(const sn_creature *c, const sn_link_chain *chain, sn_leg
     float sole = lowest_point(c, chain);
     vec3 chord = v3_sub(c->shapes[chain->end - 1].end, leg_top(c, leg));
     leg->sprawls = c->plan == SINEW_TEMPLATE_ARTHROPOD
-                       ? v3_length(level(chord)) > -0.4f * chord.y
-                       : fabsf(chord.x) > -1.1f * chord.y && fabsf(chord.x) > fabsf(chord.z);
+                       ? v3_length(level(chord)) > -ARTHROPOD_SPRAWL_SLOPE * chord.y
+                       : fabsf(chord.x) > -SPRAWL_SLOPE * chord.y && fabsf(chord.x) > fabsf(chord.z);
     for (int link = chain->end - 1; c->plan != SINEW_TEMPLATE_ARTHROPOD && link >= chain->first + 2; link--) {
         bool low = links[link].rest.y - sole < SOLE_HEIGHT * (leg_top(c, leg).y - sole);
-        bool steep = creature_bone(c, link).y < -0.8f * v3_length(creature_bone(c, link));
+        bool steep = creature_bone(c, link).y < -STEEP_COSINE * v3_length(creature_bone(c, link));
         if (link == chain->end - 1 ? low || !steep || link > chain->first + 2 : low && !steep)
             leg->ankle = link;
         else
@@ -46,7 +62,7 @@ static void measure_leg(const sn_creature *c, const sn_link_chain *chain, sn_leg
     leg->stance = v3(ankle.x, maxf(ankle.y - sole, 0), ankle.z);
     leg->heel = leg->toe = v3(0, -leg->stance.y, 0);
     for (int link = leg->ankle; link < chain->end; link++)
-        leg->toe.z = maxf(leg->toe.z, 0.8f * sn_hull_extent(&c->hull, link, ankle, SN_FORWARD));
+        leg->toe.z = maxf(leg->toe.z, BALL_SHARE * sn_hull_extent(&c->hull, link, ankle, SN_FORWARD));
 }
 
 /* A body that was modelled in mid-stride stands as the mean of its two sides. A lifted foot lies as its partner. */
@@ -60,7 +76,7 @@ static void square_pair(sn_creature *c, sn_leg *left, sn_leg *right) {
     left->stance = v3(leg_top(c, left).x + out.x, left->stance.y, leg_top(c, left).z + out.z);
     right->stance = v3(leg_top(c, right).x - out.x, right->stance.y, leg_top(c, right).z + out.z);
     bool alike = left->chain->end - left->ankle == right->chain->end - right->ankle;
-    if (!alike || fabsf(left_sole - right_sole) < 0.04f * left->length)
+    if (!alike || fabsf(left_sole - right_sole) < LIFTED_FOOT * left->length)
         return;
     lifted->stance.y = planted->stance.y;
     lifted->heel = planted->heel;
@@ -76,7 +92,7 @@ static void stand_up(sn_creature *c) {
     for (sn_leg *leg = c->legs; leg < c->legs + c->leg_count; leg++) {
         vec3 top = leg_top(c, leg);
         if (!leg->sprawls)
-            leg->stance.z = top.z + clampf(leg->stance.z - top.z, -0.3f * leg->length, 0.35f * leg->length);
+            leg->stance.z = top.z + clampf(leg->stance.z - top.z, -MOST_BEHIND * leg->length, MOST_AHEAD * leg->length);
         float aside = v3_length(level(v3_sub(leg->stance, top)));
         float widest =
             sqrtf(maxf(squaref(SPRAWL_REACH * leg->length) - squaref(top.y - leg->stance.y), 0.25f * aside * aside));
@@ -85,7 +101,7 @@ static void stand_up(sn_creature *c) {
             aside = widest;
         }
         float tallest = leg->stance.y + sqrtf(maxf(squaref(leg->length) - aside * aside, 0));
-        float lowest = leg->sprawls ? -INFINITY : leg->stance.y + 0.45f * leg->length;
+        float lowest = leg->sprawls ? -INFINITY : leg->stance.y + DEEPEST_CROUCH * leg->length;
         rise += (clampf(top.y, minf(lowest, tallest), tallest) - top.y) / (float)c->leg_count;
     }
     c->settle = v3(0, rise, 0);
@@ -108,7 +124,7 @@ void sn_creature_measure_legs(sn_creature *c) {
         if (!chain_kind_is_leg(chain->kind) || is_held_up(c, chain))
             continue;
         measure_leg(c, chain, &c->legs[c->leg_count]);
-        c->leg_count += c->legs[c->leg_count].length > 1e-4f * c->length;
+        c->leg_count += c->legs[c->leg_count].length > NO_LEG * c->length;
     }
     if (c->leg_count == 0)
         return;
@@ -121,7 +137,7 @@ void sn_creature_measure_legs(sn_creature *c) {
     for (sn_leg *leg = c->legs; leg < c->legs + c->leg_count; leg++) {
         leg->front =
             leg->chain->kind == SN_CHAIN_FORELEG || (c->plan == SINEW_TEMPLATE_ARTHROPOD && leg->chain->repeat == 0);
-        float height = maxf(leg_top(c, leg).y + c->settle.y, 0.55f * leg->length);
+        float height = maxf(leg_top(c, leg).y + c->settle.y, LEAST_UNIT * leg->length);
         c->unit += height / (float)c->leg_count;
     }
 }
@@ -144,7 +160,7 @@ static float fold_way(const sn_creature *c, const sn_leg *leg, int link, float b
     if (leg->sprawls)
         return 1;
     if (bones == 2)
-        return !fore || v3_length(creature_bone(c, link)) < 0.55f * leg->length ? 1 : -1;
+        return !fore || v3_length(creature_bone(c, link)) < SHORT_CANNON * leg->length ? 1 : -1;
     return fore == ((leg->ankle - link) % 2 == 1) ? 1 : -1;
 }
 

@@ -5,6 +5,9 @@
 #include "motion/roles/roles.h"
 
 #define LEGLESS_UNIT 0.25f /* Of its length. */
+#define BELOW_FEET \
+    0.03f               /* Of its length. Skin that reaches this far below the feet, and no further, is in the floor. */
+#define NEAR_FLOOR 0.1f /* Of its length. Bare joints that come this near to Y = 0 stand on it. */
 
 const sn_link_chain *sn_creature_chain(const sn_creature *c, sn_chain_kind kind, int side, int repeat) {
     for (const sn_link_chain *chain = c->chains; chain < c->chains + c->chain_count; chain++)
@@ -138,8 +141,8 @@ static float find_floor(const sn_creature *c) {
         all = minf(all, lowest);
         legs = chain_kind_is_leg(chain->kind) ? minf(legs, lowest) : legs;
     }
-    float floor = legs - all < 0.03f * c->length ? legs : all;
-    return !c->hull.any && fabsf(floor) < 0.1f * c->length ? 0 : floor;
+    float floor = legs - all < BELOW_FEET * c->length ? legs : all;
+    return !c->hull.any && fabsf(floor) < NEAR_FLOOR * c->length ? 0 : floor;
 }
 
 static void lower_onto(sn_creature *c, float floor) {

@@ -3,13 +3,15 @@
 #include "motion/creature/creature.h"
 
 #define SPREAD_COSINE 0.6f /* A wing that points outward by less than this, and trails, is folded. */
+#define RAISED_SINE 0.5f   /* But one that points up by more than this is in mid-beat. */
+#define REARED 0.07f       /* Of a serpent's length. A bone that is higher is laid level. */
 
 /* Each bone is turned the least from the one before it, so the skin gains no twist. */
 static void straighten(sn_creature *c, const sn_link_chain *chain, float forward, bool flatten) {
     for (int link = chain->first; link < chain->end; link++) {
         const sn_driven_link *own = &c->hull.links[link];
         vec3 bone = v3_unit_or(creature_bone(c, link), v3(0, 0, forward));
-        bool raised = flatten && maxf(own->rest.y, c->shapes[link].end.y) > 0.07f * c->length;
+        bool raised = flatten && maxf(own->rest.y, c->shapes[link].end.y) > REARED * c->length;
         float rise = raised ? 0 : bone.y;
         quat before = c->shapes[own->anchor].neutral;
         if (link == SN_HIPS_LINK || chain->kind == SN_CHAIN_HEAD) {
@@ -56,7 +58,7 @@ static vec3 upper_side(const sn_creature *c, const sn_link_chain *wing, vec3 cho
 static void spread_wing(sn_creature *c, const sn_link_chain *wing) {
     vec3 reach = v3_sub(c->shapes[wing->end - 1].end, c->hull.links[wing->first].rest);
     vec3 chord = v3_unit_or(wing->side == SN_LEFT ? reach : mirrored_point(reach), SN_LEFTWARD);
-    bool folded = chord.x < SPREAD_COSINE && chord.y < 0.5f;
+    bool folded = chord.x < SPREAD_COSINE && chord.y < RAISED_SINE;
     float sweep = folded ? 0.3f : clampf(-chord.z, -0.15f, 0.45f);
     quat open = quat_mul(bone_frame(v3(sqrtf(1 - sweep * sweep), 0, -sweep), SN_UPWARD),
                          quat_conjugate(bone_frame(chord, upper_side(c, wing, chord))));

@@ -1,9 +1,11 @@
 /* Finishing a creature's pose on the floor, and the way between its links and the model's nodes. */
 #include "motion/creature/creature.h"
 
-#define MOST_DROP 0.2f  /* Units by which the body comes down for a planted foot that it cannot reach. */
-#define MOST_RAISE 1.5f /* Radians by which one joint lifts its chain off the floor. */
-#define SINKING 0.01f   /* Units that skin may lie under the floor before the whole body is lifted. */
+#define MOST_DROP 0.2f    /* Units by which the body comes down for a planted foot that it cannot reach. */
+#define MOST_RAISE 1.5f   /* Radians by which one joint lifts its chain off the floor. */
+#define SINKING 0.01f     /* Units that skin may lie under the floor before the whole body is lifted. */
+#define FOOT_FREE 0.15f   /* Units over its stance, from which a foot no longer pulls the body down. */
+#define TRUNK_RADIUS 0.2f /* Units, for a body without a skin. */
 
 vec3 sn_creature_centre(const sn_creature *c) {
     vec3 centre = v3(0, 0, 0);
@@ -36,7 +38,7 @@ static float needed_drop(const sn_creature *c, const sn_foot_goal *goals) {
         const sn_leg *leg = &c->legs[i];
         vec3 chord = v3_sub(c->hull.links[leg->chain->first].position, goals[i].ankle);
         float planted =
-            (1 - goals[i].carried) * (1 - smoothstepf(0, 0.15f * c->unit, goals[i].ankle.y - leg->stance.y));
+            (1 - goals[i].carried) * (1 - smoothstepf(0, FOOT_FREE * c->unit, goals[i].ankle.y - leg->stance.y));
         float height = sqrtf(maxf(squaref(leg->length) - v3_length2(level(chord)), 0));
         drop = maxf(drop, planted * minf(chord.y - height, MOST_DROP * c->unit));
     }
@@ -85,7 +87,7 @@ void sn_creature_settle(sn_creature *c, const sn_foot_goal *goals, float resting
     if (tail && c->plan == SINEW_TEMPLATE_SERPENT) /* It may rear all of its spine. */
         clearance = minf(clearance, sn_hull_lowest(&c->hull, tail->first, (tail->first + tail->end + 1) / 2).y);
     if (!isfinite(clearance))
-        clearance = c->hull.links[SN_HIPS_LINK].position.y - 0.2f * c->unit;
+        clearance = c->hull.links[SN_HIPS_LINK].position.y - TRUNK_RADIUS * c->unit;
     float rise = -lerpf(minf(drop, clearance), clearance, resting);
     float risen = 0;
     for (int pass = 0; pass < PASSES; pass++) {

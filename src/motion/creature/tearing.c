@@ -5,6 +5,7 @@
 
 #define TORN_STRETCH 3.5f /* An edge that grows this many times as long is torn. */
 #define MOST_TORN 0.008f  /* Of the body's surface, for each wing. */
+#define SLACK 0.004f /* Of the body's length. An edge may grow by this besides, so that a tiny one does not count. */
 
 /* The area, once turned, of the triangles that tear when the wing turns as a whole about `pivot`. */
 static float torn_area(const sn_surface *surface, const float *shares, vec3 pivot, quat turn, float slack) {
@@ -39,7 +40,7 @@ static float find_mobility(const sn_creature *c, const sn_link_chain *wing, cons
             quat flap = quat_axis_angle(SN_FORWARD, radiansf(wing->side == SN_LEFT ? flaps[i] : -flaps[i]));
             quat turn =
                 quat_slerp(quat_identity(), quat_mul(flap, c->shapes[wing->first].neutral), (float)step / STEPS);
-            worst = maxf(worst, torn_area(surface, shares, c->hull.links[wing->first].rest, turn, 0.004f * c->length));
+            worst = maxf(worst, torn_area(surface, shares, c->hull.links[wing->first].rest, turn, SLACK * c->length));
         }
         if (worst <= MOST_TORN * area)
             return (float)step / STEPS;

@@ -9,6 +9,26 @@
 #define PLANTED_SPEED 0.6f   /* Units a second, to which half of the floor's own speed is added. */
 #define LIFTED_HEIGHT 0.35f  /* Units, from which a foot goes with the body alone. */
 
+#define SOLE_MISS 0.12f     /* Units by which an animator's planted foot may miss the floor. */
+#define FARTHEST_JOINT 1e7f /* Units. From there on, a float cannot tell one foot from the other. */
+#define ON_THE_SPOT 0.15f   /* Units. A loop that ends nearer to its start goes nowhere. */
+
+/* Loops. Differences between poses are in units. */
+#define SAME_POSE 0.01f     /* A clip whose ends differ by less repeats as it is. */
+#define NEARLY_CLOSED 0.03f /* One whose ends differ by less is closed without a cut. */
+#define BETTER_CUT 0.8f     /* An earlier cut must leave less than this share of the difference, as it loses frames. */
+
+#define TUCKED_LEG 0.7f       /* Of its standing reach, for a leg that has no partner to follow. */
+#define FOOT_TURN_RATE 15     /* A second: how fast a lifted foot takes up the body's heading. */
+#define CROUCH 0.08f          /* Units by which the body may come down before the steps are shortened. */
+#define LEAST_SUPPLENESS 0.3f /* The thickest trunk still takes this share of a bend. */
+
+enum {
+    PROGRESS_FRAMES = 1024,
+    STRIDE_SAMPLES = 200, /* Frames in which a stride is tried, at most. */
+    PLANTED_A_MISS = 50   /* A stride fits if it misses at most one planted foot in so many. */
+};
+
 typedef struct link_pose {
     quat turn; /* From the neutral stance. */
     vec3 position;
@@ -69,7 +89,7 @@ static sinew_status sample_source(transfer *t) {
     if (!t->poses || !sn_frame_make(job->source, &job->pool, &frame))
         return SN_NO_MEMORY(job->report);
     for (int f = 0; f < job->grid.count; f++) {
-        if (f % 1024 == 0)
+        if (f % PROGRESS_FRAMES == 0)
             SN_TRY(sn_progress(job->options.job, "retargeting", (float)f / (float)job->grid.count, job->report));
         sn_frame_sample(job->source, job->options.clip, (float)(job->result.start + (double)f * job->grid.step),
                         &frame);
@@ -77,7 +97,7 @@ static sinew_status sample_source(transfer *t) {
         pose_at(t, f)[SN_ROOT_LINK].turn = quat_identity();
         for (int link = SN_HIPS_LINK; link < c->hull.link_count; link++) {
             pose_at(t, f)[link] = (link_pose){creature_turn(c, link), c->hull.links[link].position};
-            if (!(v3_length(c->hull.links[link].position) < 1e7f * c->unit))
+            if (!(v3_length(c->hull.links[link].position) < FARTHEST_JOINT * c->unit))
                 return SN_FAIL(job->report, SINEW_ERROR_INPUT, "%s: frame %d: a joint is too far from the origin",
                                sn_model_label(job->source), f);
         }
@@ -100,14 +120,14 @@ static float difference(const transfer *t, int first, int last) {
 static void close_loop(transfer *t) {
     int end = t->job->grid.count - 1;
     int last = end;
-    for (int frame = end - 1; frame > end / 3 && difference(t, 0, end) > 0.03f; frame--)
+    for (int frame = end - 1; frame > end / 3 && difference(t, 0, end) > NEARLY_CLOSED; frame--)
         last = difference(t, 0, frame) + difference(t, 1, frame + 1) <
-                       0.8f * (difference(t, 0, last) + difference(t, 1, mini(last + 1, end)))
+                       BETTER_CUT * (difference(t, 0, last) + difference(t, 1, mini(last + 1, end)))
                    ? frame
                    : last;
     t->job->grid.count = last + 1;
     vec3 travel = level(v3_sub(pose_at(t, last)[SN_HIPS_LINK].position, pose_at(t, 0)[SN_HIPS_LINK].position));
-    travel = v3_length(travel) < 0.15f * t->source.unit ? v3(0, 0, 0) : travel;
+    travel = v3_length(travel) < ON_THE_SPOT * t->source.unit ? v3(0, 0, 0) : travel;
     for (int link = SN_HIPS_LINK; link < t->source.hull.link_count; link++) {
         vec3 shift = v3_sub(v3_add(pose_at(t, 0)[link].position, travel), pose_at(t, last)[link].position);
         quat turn = quat_mul(pose_at(t, 0)[link].turn, quat_conjugate(pose_at(t, last)[link].turn));
@@ -150,7 +170,7 @@ static bool find_contacts(transfer *t) {
         float least = INFINITY;
         for (int f = 0; f < grid.count; f++)
             least = minf(least, clearance(t, leg, f));
-        t->soles[leg] = fabsf(least) < 0.12f ? least : 0; /* Animators' feet miss the floor a little. */
+        t->soles[leg] = fabsf(least) < SOLE_MISS ? least : 0;
         for (int f = 0; f < grid.count; f++)
             if (clearance(t, leg, f) < PLANTED_HEIGHT)
                 moves[count++] = foot_move(t, leg, f);
@@ -298,7 +318,7 @@ static sn_foot_goal foot_goal(transfer *t, int index, int frame) {
     vec3 stance = v3_sub(leg->stance, v3_add(top->rest, t->target.settle));
     int partner = t->partners[index];
     if (partner < 0)
-        return (sn_foot_goal){v3_add(top->position, quat_rotate(carrier, v3_scale(stance, 0.7f))), carrier, 0, 1};
+        return (sn_foot_goal){v3_add(top->position, quat_rotate(carrier, v3_scale(stance, TUCKED_LEG))), carrier, 0, 1};
     const sn_leg *theirs = &t->source.legs[partner];
     const link_pose *pose = pose_at(t, frame);
     const sn_driven_link *their_top = &t->source.hull.links[theirs->chain->first];
@@ -319,7 +339,7 @@ static sn_foot_goal foot_goal(transfer *t, int index, int frame) {
     t->headings[index] = lerpf(t->headings[index], heading,
                                frame == 0 ? 1
                                : planted  ? 0
-                                          : minf(15 * t->job->grid.step, 1));
+                                          : minf(FOOT_TURN_RATE * t->job->grid.step, 1));
     vec3 offset =
         v3_madd(v3_sub(leg->stance, t->target.centre), seen(t, v3_sub(theirs->stance, t->source.centre)), -scale);
     vec3 placed = v3_madd(t->target.centre, seen(t, v3_sub(ankle_at(t, partner, frame), t->source.centre)), scale);
@@ -359,16 +379,16 @@ static void fit_stride(transfer *t) {
         t->stride = (float)tenths / 10;
         int planted = 0;
         int missed = 0;
-        for (int frame = 0; frame < t->job->grid.count; frame += t->job->grid.count / 200 + 1) {
+        for (int frame = 0; frame < t->job->grid.count; frame += t->job->grid.count / STRIDE_SAMPLES + 1) {
             place_frame(t, frame);
             for (int i = 0; i < c->leg_count; i++) {
                 vec3 chord = v3_sub(c->hull.links[c->legs[i].chain->first].position, t->goals[i].ankle);
-                chord.y = maxf(chord.y - 0.08f * c->unit, 0);
+                chord.y = maxf(chord.y - CROUCH * c->unit, 0);
                 planted += is_planted(t, i, frame);
                 missed += is_planted(t, i, frame) && v3_length(chord) > c->legs[i].length;
             }
         }
-        if (50 * missed <= planted)
+        if (PLANTED_A_MISS * missed <= planted)
             return;
     }
 }
@@ -444,12 +464,12 @@ sinew_status sn_retarget_creature(sn_retargeting *job) {
         close_loop(t);
     if (job->options.straighten)
         straighten(t);
-    t->repeats = job->grid.count > 3 && difference(t, 0, job->grid.count - 1) < 0.01f;
+    t->repeats = job->grid.count > 3 && difference(t, 0, job->grid.count - 1) < SAME_POSE;
     bool legged = t->source.leg_count > 0 && t->target.leg_count > 0;
     t->scale = job->result.scale = legged ? t->target.unit / t->source.unit : t->target.length / t->source.length;
     float theirs = slenderness(&t->source);
     float ours = slenderness(&t->target);
-    t->suppleness = ours > 0 && theirs > 0 ? clampf(squaref(ours / theirs), 0.3f, 1) : 1;
+    t->suppleness = ours > 0 && theirs > 0 ? clampf(squaref(ours / theirs), LEAST_SUPPLENESS, 1) : 1;
     pair_legs(t);
     if (!find_contacts(t) || !find_path(t))
         return SN_NO_MEMORY(job->report);

@@ -12,6 +12,36 @@ enum { MOST_PARTS = 1024, MOST_BRANCHES = 96 }; /* Parts are compared in pairs. 
 /* Shares of the skeleton's size. */
 #define MIRROR_MISS 0.04f   /* How far a joint may be from its partner's mirror image. */
 #define SHORTEST_LIMB 0.06f /* Anything shorter is a detail. */
+#define SIDES_APART 0.2f    /* Joints that are named left and right tell the forward axis if they lie this far apart. */
+#define HEAD_AHEAD 0.25f    /* Without them, a named head tells it if it lies this far from the middle. */
+#define HEAD_BEHIND 0.05f   /* A head this far behind the middle shows that left and right are swapped. */
+#define OFF_CENTRE 0.1f     /* A joint that ends this far to one side belongs to a limb. */
+#define HEAD_LENGTH 0.25f   /* An unnamed head lies within this of the front. */
+#define HEAD_LIMB 0.3f      /* What grows from the head and is shorter is an ear or a horn. */
+#define HANGING_LEG 0.2f    /* The least length of a leg that has no partner. */
+
+/* Shares of a branch's own length. */
+#define STALK 0.2f        /* A fork within this of its start may be that of several legs, */
+#define LIKE_LENGTH 0.55f /* if its prongs are this long. */
+#define GROUNDED 0.3f     /* A leg comes this near to the lowest of the limbs. */
+#define HANGING 0.5f      /* A limb that drops by this much hangs down. */
+#define STANDING 0.6f     /* One that drops by this much can carry the body. */
+#define SWEPT_BACK 0.4f   /* One that ends this far behind its start may be a folded wing. */
+#define GIRDLE_BONE 0.08f /* A first bone this short only leads to the limb. */
+
+/* Shares of the axis's length. */
+#define LEG_DROP 0.1f          /* Legs hold the body higher than this, and fins do not. */
+#define WING_SPAN 0.35f        /* The least length of an unnamed wing, */
+#define FOLDED_WING_SPAN 0.25f /* and of one that is swept back. */
+#define LEGLESS_CHEST 0.25f    /* Without legs, the hips lie at least this far behind the head. */
+#define LYING_RISE 0.45f       /* A body without limbs whose ends differ more in height is a pole or a robot's arm. */
+
+/* Shares of the legs' mean length. */
+#define SHORTEST_LEG 0.45f
+#define WING_OVER_LEG 1.15f /* An unnamed limb that is longer is a wing, and no arm. */
+
+#define FAR_END 0.6f       /* Of a bone. A loose foot joins its leg beyond this. */
+#define GIRDLE_SLOPE 0.35f /* A sine. In a limb that hangs, a first bone that drops by less only leads to it. */
 
 /* A joint that moves skin. Its points have +Z forward, and the plane of symmetry at X = 0. */
 typedef struct part {
@@ -90,12 +120,12 @@ static vec3 find_forward(const structure *s, vec3 middle) {
     }
     vec3 left = v3_scale(v3_sub(sides[SN_LEFT], sides[SN_RIGHT]), minf(counts[SN_LEFT], counts[SN_RIGHT]));
     left.y = 0;
-    if (v3_length(left) > 0.2f * s->size) {
+    if (v3_length(left) > SIDES_APART * s->size) {
         vec3 across = sn_nearest_axis(left);
         vec3 forward = v3_cross(across, v3(0, 1, 0));
-        return v3_dot(forward, ahead) < -0.05f * s->size ? v3_neg(forward) : forward;
+        return v3_dot(forward, ahead) < -HEAD_BEHIND * s->size ? v3_neg(forward) : forward;
     }
-    return v3_length(ahead) > 0.25f * s->size ? sn_nearest_axis(ahead) : v3(0, 0, 1);
+    return v3_length(ahead) > HEAD_AHEAD * s->size ? sn_nearest_axis(ahead) : v3(0, 0, 1);
 }
 
 static vec3 face_forward(structure *s) {
@@ -125,9 +155,9 @@ static float joining_gap(const structure *s, int index, int top) {
     const part *p = &s->parts[index];
     vec3 place = s->parts[top].place;
     float along = segment_parameter(place, p->place, p->end);
-    bool sided = bone_of(s, index)->name.side >= 0 || fabsf(p->end.x) > 0.1f * s->size;
+    bool sided = bone_of(s, index)->name.side >= 0 || fabsf(p->end.x) > OFF_CENTRE * s->size;
     return v3_distance(place, v3_lerp(p->place, p->end, along)) +
-           (sided && (along < 0.6f || (s->parts[top].winged && !p->winged)) ? s->size : 0);
+           (sided && (along < FAR_END || (s->parts[top].winged && !p->winged)) ? s->size : 0);
 }
 
 /* Limbs and tails often hang from a root or from controls. Each such tree is joined to the nearest part, as in Prim's
@@ -220,7 +250,7 @@ static int find_head(const structure *s) {
     if (head >= 0)
         return head;
     head = front;
-    for (int i = front; i >= 0 && v3_distance(s->parts[i].place, s->parts[front].end) < 0.25f * s->size;
+    for (int i = front; i >= 0 && v3_distance(s->parts[i].place, s->parts[front].end) < HEAD_LENGTH * s->size;
          i = s->parts[i].parent)
         head = bone_of(s, i)->mass > bone_of(s, head)->mass && s->parts[i].parent >= 0 ? i : head;
     return head;
@@ -290,11 +320,11 @@ static void add_branch(structure *s, int first, int station) {
 /* Several legs may share a short stalk. Returns the part at which it forks into limbs of like length, or -1. */
 static int early_fork(const structure *s, int first) {
     float reach = s->parts[first].reach;
-    for (int i = first; i >= 0 && v3_distance(s->parts[i].place, s->parts[first].place) < 0.2f * reach;
+    for (int i = first; i >= 0 && v3_distance(s->parts[i].place, s->parts[first].place) < STALK * reach;
          i = s->parts[i].next) {
         int long_children = 0;
         for (int child = 0; child < s->count; child++)
-            long_children += s->parts[child].parent == i && s->parts[child].reach > 0.55f * reach;
+            long_children += s->parts[child].parent == i && s->parts[child].reach > LIKE_LENGTH * reach;
         if (long_children > 1 && !has_trait(s, i, SN_TRAIT_WING))
             return i;
     }
@@ -341,7 +371,7 @@ static int count_kind(const structure *s, sn_chain_kind kind, int side) {
 static bool is_open(const structure *s, const branch *b) {
     bool on_head = b->station == s->axis_count - 1 && s->axis_count > 1;
     return b->kind == SN_CHAIN_KINDS && (b->leg_words || !b->appendage) &&
-           (!on_head || b->leg_words || b->length > 0.3f * s->size);
+           (!on_head || b->leg_words || b->length > HEAD_LIMB * s->size);
 }
 
 /* Unnamed fins may be the lowest thing that a fish has. Legs are longer, or hold the body higher. */
@@ -351,8 +381,9 @@ static bool look_like_legs(const structure *s) {
     for (const branch *b = s->branches; b < s->branches + s->branch_count; b++) {
         float drop = b->top.y - b->low;
         legs += b->kind == SN_CHAIN_LEG;
-        convincing += b->kind == SN_CHAIN_LEG &&
-                      (b->leg_words || (drop > 0.1f * s->axis_length && drop > 0.6f * b->length && b->count > 1));
+        convincing +=
+            b->kind == SN_CHAIN_LEG &&
+            (b->leg_words || (drop > LEG_DROP * s->axis_length && drop > STANDING * b->length && b->count > 1));
     }
     bool finned = count_kind(s, SN_CHAIN_FIN, SN_LEFT) > 0;
     return count_kind(s, SN_CHAIN_LEG, SN_LEFT) > 0 && count_kind(s, SN_CHAIN_LEG, SN_RIGHT) > 0 && !finned &&
@@ -371,9 +402,9 @@ static float find_legs(structure *s) {
     for (int k = 0; k < s->axis_count; k++)
         belly = minf(belly, s->parts[s->axis[k]].place.y);
     for (branch *b = s->branches; b < s->branches + s->branch_count; b++) {
-        bool grounded = b->low - floor < 0.3f * b->length &&
+        bool grounded = b->low - floor < GROUNDED * b->length &&
                         (b->low < maxf(belly, minf(belly, floor) + 0.1f * b->length) || b->leg_words);
-        bool hangs = b->top.y - b->low > 0.5f * b->length && b->length > 0.2f * s->size;
+        bool hangs = b->top.y - b->low > HANGING * b->length && b->length > HANGING_LEG * s->size;
         bool sided = s->parts[b->first].lateral || (hangs && named == 0); /* A tripod's legs have no partners. */
         if (is_open(s, b) && sided && (grounded || (b->leg_words && named >= 6)))
             b->kind = SN_CHAIN_LEG;
@@ -389,7 +420,7 @@ static float find_legs(structure *s) {
     }
     /* What is far shorter than the legs only hangs beside them. */
     for (branch *b = s->branches; b < s->branches + s->branch_count; b++)
-        if (b->kind == SN_CHAIN_LEG && b->length < 0.45f * sum / (float)count)
+        if (b->kind == SN_CHAIN_LEG && b->length < SHORTEST_LEG * sum / (float)count)
             b->kind = SN_CHAIN_KINDS;
     return count > 0 ? sum / (float)count : 0;
 }
@@ -401,9 +432,9 @@ static void classify_branches(structure *s) {
     for (branch *b = s->branches; b < s->branches + s->branch_count; b++) {
         if (!is_open(s, b) || !s->parts[b->first].lateral)
             continue;
-        bool swept_back = b->top.z - b->end.z > 0.4f * b->length;
-        bool winglike = b->length > maxf(1.15f * leg, 0.35f * s->axis_length) ||
-                        (pairs == 1 && swept_back && b->length > 0.25f * s->axis_length);
+        bool swept_back = b->top.z - b->end.z > SWEPT_BACK * b->length;
+        bool winglike = b->length > maxf(WING_OVER_LEG * leg, WING_SPAN * s->axis_length) ||
+                        (pairs == 1 && swept_back && b->length > FOLDED_WING_SPAN * s->axis_length);
         if (leg == 0)
             b->kind = winged ? SN_CHAIN_KINDS : b->length > s->axis_length ? SN_CHAIN_WING : SN_CHAIN_FIN;
         else if (!winged && winglike && !b->leg_words && (pairs < 3 || b->end.y > b->top.y))
@@ -422,8 +453,9 @@ static int skip_girdle(const structure *s, const branch *b) {
         vec3 bone = v3_sub(s->parts[p->next].place, p->place);
         bool named = word == SN_WORD_CLAVICLE || word == SN_WORD_SHOULDER || word == SN_WORD_PELVIS ||
                      has_trait(s, first, SN_TRAIT_ANCHOR);
-        bool upright = b->top.y - b->low > 0.5f * b->length;
-        if (!named && v3_length(bone) > 0.08f * b->length && !(upright && bone.y > -0.35f * v3_length(bone)))
+        bool upright = b->top.y - b->low > HANGING * b->length;
+        if (!named && v3_length(bone) > GIRDLE_BONE * b->length &&
+            !(upright && bone.y > -GIRDLE_SLOPE * v3_length(bone)))
             break;
         first = p->next;
     }
@@ -461,7 +493,7 @@ static int find_hips(const structure *s) {
     int hips = s->axis_count - 1;
     if (!hind) {
         float way = 0;
-        for (; hips > 1 && (way < 0.25f * s->axis_length || hips == s->axis_count - 1); hips--)
+        for (; hips > 1 && (way < LEGLESS_CHEST * s->axis_length || hips == s->axis_count - 1); hips--)
             way += v3_distance(s->parts[s->axis[hips]].place, s->parts[s->axis[hips - 1]].place);
         return hips;
     }
@@ -518,7 +550,7 @@ static bool is_creature(const structure *s) {
     for (const branch *b = s->branches; b < s->branches + s->branch_count; b++)
         limbs |= b->kind == SN_CHAIN_LEG || b->kind == SN_CHAIN_WING;
     vec3 chord = v3_sub(s->parts[s->axis[s->axis_count - 1]].place, s->parts[s->axis[0]].place);
-    return limbs || (s->axis_count >= 3 && fabsf(chord.y) < 0.45f * s->axis_length);
+    return limbs || (s->axis_count >= 3 && fabsf(chord.y) < LYING_RISE * s->axis_length);
 }
 
 bool sn_layout_by_structure(const sn_role_tree *tree, sn_pool *pool, sn_layout *layout) {

@@ -8,6 +8,13 @@
 #define UPRIGHT_TILT 50.0f /* Degrees from the vertical. A trunk that leans more is level, as a theropod's. */
 #define LONG_TAIL 1.7f     /* Legs. Such a tail balances the body, as no person's and no bird's does. */
 #define SLENDER 0.055f     /* A serpent's flesh lies within this share of its length from its spine. */
+#define UP_COSINE 0.4f     /* Legs that rise along +Y by this much stand on glTF's floor, however they sprawl. */
+#define SHORTEST_LEG 0.12f /* Of the skeleton's size. A shorter one is a toe or a fin. */
+#define LONGEST_ARM 2.5f   /* Legs. A longer one is a wing. */
+/* Of the hips' height. Forelegs that end higher are arms. With our own names they would have had toes, so less will do.
+ */
+#define FREE_ARM 0.3f
+#define OWN_FREE_ARM 0.1f
 
 static bool is_paired(sn_chain_kind kind) { return kind >= SN_CHAIN_LEG && kind != SN_CHAIN_DORSAL_FIN; }
 
@@ -182,7 +189,7 @@ static vec3 find_up(const sn_layout_clues *clues) {
     if (clues->body == SINEW_BODY_OTHER)
         return v3(0, 1, 0);
     vec3 rise = v3_sub(sn_pair_centre(a, clues->roles, SN_LEGS, SN_UPPER), sn_feet_centre(a, clues->roles));
-    return v3_unit(rise).y > 0.4f ? v3(0, 1, 0) : sn_nearest_axis(rise);
+    return v3_unit(rise).y > UP_COSINE ? v3(0, 1, 0) : sn_nearest_axis(rise);
 }
 
 static float limb_length(const sn_layout_clues *clues, int limb) {
@@ -225,7 +232,8 @@ static bool roles_mistake_limbs(const sn_layout_clues *clues, const sn_layout *s
         (upright && find_up(clues).y > 0 && clues->body == SINEW_BODY_HUMANOID))
         return false;
     float leg = limb_length(clues, SN_LEGS);
-    return clues->roles[SN_HEAD] < 0 || leg < 0.12f * skeleton_size(a) || limb_length(clues, SN_ARMS) > 2.5f * leg ||
+    return clues->roles[SN_HEAD] < 0 || leg < SHORTEST_LEG * skeleton_size(a) ||
+           limb_length(clues, SN_ARMS) > LONGEST_ARM * leg ||
            is_named_as(a, sn_layout_chain(shaped, SN_CHAIN_FIN, SN_LEFT, 0), SN_TRAIT_FIN);
 }
 
@@ -400,7 +408,7 @@ bool sn_find_layout(const sn_layout_clues *clues, sn_pool *pool, sn_layout *layo
     if (!by_structure || shaped->chain_count == 0)
         layout->forward = find_forward(a, layout);
     if (a->skinned && !(own_names && has_front_toes(a)))
-        free_arms(a, own_names ? 0.1f : 0.3f, layout); /* Our own forelegs would have had toes. */
+        free_arms(a, own_names ? OWN_FREE_ARM : FREE_ARM, layout);
     sinew_template shaped_as = choose_plan(clues, layout, own_names);
     const sn_body_plan *plan = own_names ? plan_by_names(a, shaped_as) : sn_body_plan_of(shaped_as);
     layout->own_plan = plan->kind;
