@@ -21,8 +21,10 @@ static inline bool sn_axes_make(const affine *frame, double metres, sn_axes *axe
 
 /* Blender keeps its metres, and scales the topmost nodes to the file's unit. Given such a scale, the two cancel. */
 static inline void sn_axes_cancel_unit(sn_axes *axes, double top_node_scale) {
-    if (fabs(fabs(top_node_scale) * axes->unit - 1) < 1e-3)
-        axes->top_scale *= axes->unit, axes->unit = 1;
+    if (fabs(fabs(top_node_scale) * axes->unit - 1) < 1e-3) {
+        axes->top_scale *= axes->unit;
+        axes->unit = 1;
+    }
 }
 
 static inline dvec3 sn_axes_translation(const sn_axes *axes, bool is_top, dvec3 place) {

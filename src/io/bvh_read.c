@@ -120,7 +120,8 @@ static sinew_status read_hierarchy(reader *r) {
         } else if (take(r, "CHANNELS")) {
             SN_TRY(read_channels(r, &r->joints[open]));
         } else if (take(r, "}")) {
-            open = r->model->nodes[open].parent, depth--;
+            open = r->model->nodes[open].parent;
+            depth--;
         } else {
             return SN_EXPECTED(&r->text, "OFFSET, CHANNELS, JOINT, End Site or }", r->report);
         }

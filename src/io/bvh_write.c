@@ -6,7 +6,8 @@
 #include "model/frame.h"
 #include "model/timing.h"
 
-#define MOST_VALUES 2e9 /* Frames times nodes. */
+#define LEAST_CHANGE 1e-3f /* Of a scale or a weight. Less is an exporter's rounding, and not worth a warning. */
+#define MOST_VALUES 2e9    /* Frames times nodes. */
 
 typedef struct joint {
     int first_child, next_sibling; /* Nodes that are written; -1 for none. */
@@ -61,8 +62,11 @@ static void choose_joints(writer *w) {
     for (int i = model->node_count - 1; i >= 0; i--) {
         int node = w->frame.order[i];
         joint *parent = &w->joints[parent_of(w, node)];
-        if (w->joints[node].written)
-            parent->written = true, w->joints[node].next_sibling = parent->first_child, parent->first_child = node;
+        if (w->joints[node].written) {
+            parent->written = true;
+            w->joints[node].next_sibling = parent->first_child;
+            parent->first_child = node;
+        }
     }
     /* Skip the holders above the skeleton. */
     for (int only; (only = w->joints[w->root].first_child) >= 0 && w->joints[only].next_sibling < 0; w->root = only)
@@ -203,7 +207,8 @@ static void update_angles(quat q, float angles[3]) {
     for (int c = 0; c < 2; c++) {
         for (int k = 0; k < 3; k++) {
             float step = remainderf(choices[c][k] * (180 / SN_PIF) - angles[k], 360);
-            choices[c][k] = angles[k] + step, distances[c] += fabsf(step);
+            choices[c][k] = angles[k] + step;
+            distances[c] += fabsf(step);
         }
     }
     memcpy(angles, choices[distances[1] < distances[0]], sizeof choices[0]);
@@ -230,7 +235,7 @@ static bool changes(const sn_channel *channel) {
     const float *first = channel->values + (stride > width ? width : 0);
     for (size_t k = 1; k < (size_t)channel->key_count; k++)
         for (size_t c = 0; c < width; c++)
-            if (fabsf(first[k * stride + c] - first[c]) > 1e-3f)
+            if (fabsf(first[k * stride + c] - first[c]) > LEAST_CHANGE)
                 return true;
     return false;
 }
@@ -251,12 +256,15 @@ static void warn_of_losses(const writer *w, sinew_report *report) {
 
 static sinew_status choose_frames(writer *w, int clip, sinew_report *report) {
     const sinew_model *model = w->model;
-    w->clip = -1, w->rate = 30, w->frame_count = 1;
+    w->clip = -1;
+    w->rate = 30;
+    w->frame_count = 1;
     if (model->clip_count == 0 && clip == 0)
         return SINEW_OK;
     if (clip < 0 || clip >= model->clip_count)
         return SN_FAIL(report, SINEW_ERROR_ARGUMENT, "there is no clip %d", clip);
-    w->clip = clip, w->rate = sn_clip_frame_rate(&model->clips[clip]);
+    w->clip = clip;
+    w->rate = sn_clip_frame_rate(&model->clips[clip]);
     w->start = sn_clip_late_start(&model->clips[clip]);
     double frames = round((sn_clip_duration(&model->clips[clip]) - w->start) * w->rate) + 1;
     if (frames > 4e6 || frames * model->node_count > MOST_VALUES)

@@ -198,8 +198,13 @@ static sinew_status find_header(sn_csv *csv, sn_span text, const name_index *ind
         for (const char *tried = ",;\t| "; *tried; tried++) {
             SN_TRY(split_line(csv, line, *tried, report));
             double score = score_line(csv, index);
-            if (score > best)
-                best = score, separator = *tried, header_line = number, csv->header = line, body = rest;
+            if (score > best) {
+                best = score;
+                separator = *tried;
+                header_line = number;
+                csv->header = line;
+                body = rest;
+            }
         }
     }
     if (best == 0)

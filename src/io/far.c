@@ -38,7 +38,8 @@ static float size_of(const sn_box *box) { return v3_largest(v3_sub(box->high, bo
 static float distance_of(const sn_box *box) { return v3_largest(v3_max(box->high, v3_neg(box->low))); }
 
 static bool is_far(const sn_box *box) {
-    float size = size_of(box), distance = distance_of(box);
+    float size = size_of(box);
+    float distance = distance_of(box);
     return box->filled &&
            (distance > MAP_DISTANCE ? distance > MAP_RATIO * size : size > 0 && distance > FAR_RATIO * size);
 }
@@ -100,7 +101,8 @@ sinew_status sn_far_check(const sn_source *source, const sinew_model *model, dve
     scene_survey survey;
     if (!survey_scene(model, source->scratch, &survey))
         return SN_NO_MEMORY(report);
-    const sn_box *own = &model->read_box, *far = is_far(own) ? own : &survey.world;
+    const sn_box *own = &model->read_box;
+    const sn_box *far = is_far(own) ? own : &survey.world;
     if (!is_far(far))
         return SINEW_OK;
     if (far == own && survey.moves_whole && !(source->flags & SN_READ_AS_PART) && distance_of(own) < ABSURD_DISTANCE)

@@ -91,7 +91,8 @@ static bool lies_between(const sn_channel *channel, const float *from, const flo
     float miss = 0, run = 0, size = 0;
     for (int c = 0; c < channel->width; c++) {
         miss = maxf(miss, fabsf(lerpf(from[c], to[c], share) - value[c]));
-        run = maxf(run, fabsf(to[c] - from[c])), size = maxf(size, fabsf(value[c]));
+        run = maxf(run, fabsf(to[c] - from[c]));
+        size = maxf(size, fabsf(value[c]));
     }
     return miss <= TOLERANCE * run + 1e-6f * size;
 }

@@ -100,7 +100,8 @@ static sinew_status read_joints(const json_t *joints, sn_pool *pool, sn_skeleton
     if (!count)
         return SN_FAIL(report, SINEW_ERROR_INPUT, "\"joints\" must be an array of one joint or more");
     const char **names = SN_NEW(pool, const char *, count);
-    int *parents = SN_NEW(pool, int, count), *places = SN_NEW(pool, int, count); /* From 1, once added. */
+    int *parents = SN_NEW(pool, int, count);
+    int *places = SN_NEW(pool, int, count); /* From 1, once added. */
     file->joints = SN_NEW(pool, sn_joint, count);
     if (pool->failed)
         return SN_NO_MEMORY(report);
@@ -144,7 +145,8 @@ static sinew_status read_hints(json_t *root, sn_pool *pool, sn_skeleton_file *fi
 }
 
 static sinew_status read_root(json_t *root, sn_pool *pool, sn_skeleton_file *file, sinew_report *report) {
-    const json_t *version = json_object_get(root, "version"), *format = json_object_get(root, "format");
+    const json_t *version = json_object_get(root, "version");
+    const json_t *format = json_object_get(root, "format");
     if (!json_is_object(root) || (format && !(json_is_string(format) && !strcmp(json_string_value(format), FORMAT))))
         return SN_FAIL(report, SINEW_ERROR_INPUT, "it is not a skeleton file, which is an object of the format \"%s\"",
                        FORMAT);
@@ -160,7 +162,8 @@ static sinew_status read_root(json_t *root, sn_pool *pool, sn_skeleton_file *fil
     sinew_template named;
     if (sn_template_find(kind, &named) && named != SINEW_TEMPLATE_AUTO)
         file->kind = named;
-    const json_t *up = json_object_get(root, "up"), *forward = json_object_get(root, "forward");
+    const json_t *up = json_object_get(root, "up");
+    const json_t *forward = json_object_get(root, "forward");
     bool read = (!up || sn_read_vec3(up, &file->up)) && (!forward || sn_read_vec3(forward, &file->forward));
     file->up = v3_unit(file->up);
     if (!forward && fabsf(file->up.z) > NEARLY_ONE)

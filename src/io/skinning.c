@@ -63,8 +63,10 @@ static sinew_status add_joint(sn_skin_set *set, int index, sn_file_bone bone) {
 /* Leaves the place of each bone in the skin among the uses. */
 static sinew_status enter_bones(sn_skin_set *set, const sn_skinning *given, int *index) {
     sinew_model *model = set->model;
-    for (int b = given->bone_count; b-- > 0;)
-        set->uses[given->bones[b].node].bone = b + 1, set->uses[given->bones[b].node].joint = 0;
+    for (int b = given->bone_count; b-- > 0;) {
+        set->uses[given->bones[b].node].bone = b + 1;
+        set->uses[given->bones[b].node].joint = 0;
+    }
     SN_TRY(sn_spend(set->allowance, 2.0 * mini(model->node_count, SN_MOST_JOINTS), set->report));
     if ((*index = find_skin(set, given)) < 0) {
         if (!sn_model_new_skin(model, NULL, 0))
@@ -80,7 +82,8 @@ static sinew_status enter_bones(sn_skin_set *set, const sn_skinning *given, int 
             SN_TRY(add_joint(set, *index, given->bones[b]));
             use->joint = skin->joint_count;
         }
-        use->bone = 0, use->last_skin = *index + 1;
+        use->bone = 0;
+        use->last_skin = *index + 1;
         use->first_skin = use->first_skin ? use->first_skin : use->last_skin;
     }
     return SINEW_OK;
@@ -105,9 +108,12 @@ static void insert(uint16_t *joints, float *weights, int width, int joint, float
     weight += joints[slot] == joint ? weights[slot] : 0;
     if (weight <= weights[slot])
         return;
-    for (; slot > 0 && weights[slot - 1] < weight; slot--)
-        joints[slot] = joints[slot - 1], weights[slot] = weights[slot - 1];
-    joints[slot] = (uint16_t)joint, weights[slot] = weight;
+    for (; slot > 0 && weights[slot - 1] < weight; slot--) {
+        joints[slot] = joints[slot - 1];
+        weights[slot] = weights[slot - 1];
+    }
+    joints[slot] = (uint16_t)joint;
+    weights[slot] = weight;
 }
 
 static sinew_status fill_slots(const sn_skin_set *set, const sn_skinning *given, sn_pool *pool, slots *s) {
@@ -156,8 +162,10 @@ static sinew_status normalise(sn_skin_set *set, int node, int skin, int vertex_c
             sum += weights[k];
         if (sum == 0 && still < 0)
             SN_TRY(add_still_joint(set, node, skin, &still));
-        if (sum == 0)
-            s->joints[first] = (uint16_t)still, sum = weights[0] = 1;
+        if (sum == 0) {
+            s->joints[first] = (uint16_t)still;
+            sum = weights[0] = 1;
+        }
         for (int k = 0; k < s->width; k++)
             weights[k] = (float)(weights[k] / sum);
     }

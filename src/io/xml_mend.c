@@ -31,7 +31,8 @@ static void pass(mender *m, const char *end, bool blank) {
         char c = m->rest.at[i];
         m->out[m->size + i] = (char)((blank || sn_is_space(c)) && c != '\n' && c != '\r' ? ' ' : c);
     }
-    m->size += size, m->rest.at = end;
+    m->size += size;
+    m->rest.at = end;
 }
 
 /* What is never closed is left for Expat to refuse. */
@@ -116,9 +117,10 @@ static void pass_all(mender *m) {
             pass_through(m, "]]>", false);
         else if (is_next(m, "<?") || is_next(m, "<!ATTLIST"))
             pass_through(m, is_next(m, "<?") ? "?>" : ">", true);
-        else if (is_next(m, "<!ENTITY"))
-            m->has_entities = true, pass_through(m, ">", false);
-        else
+        else if (is_next(m, "<!ENTITY")) {
+            m->has_entities = true;
+            pass_through(m, ">", false);
+        } else
             pass_tag(m);
     }
 }

@@ -73,8 +73,10 @@ static affine nearest_quarter_turn(const vec3 sums[3]) {
         vec3 x = v3_scale(v3_axis(i % 3), i % 6 < 3 ? 1 : -1), y = v3_scale(v3_axis(i / 6 % 3), i < 18 ? 1 : -1);
         vec3 z = v3_cross(x, y);
         float fit = v3_dot(x, sums[0]) + v3_dot(y, sums[1]) + v3_dot(z, sums[2]);
-        if (v3_dot(x, y) == 0 && fit > best_fit)
-            best_fit = fit, best = affine_from_columns(x, y, z, v3(0, 0, 0));
+        if (v3_dot(x, y) == 0 && fit > best_fit) {
+            best_fit = fit;
+            best = affine_from_columns(x, y, z, v3(0, 0, 0));
+        }
     }
     return best;
 }
@@ -122,8 +124,10 @@ static affine recover_skin(recovery *r, const sn_skin *skin) {
     int first = -1, best_rank = -1;
     for (int j = 0; j < skin->joint_count; j++) {
         int rank = 2 * r->settled[skin->joints[j]] + r->weighted[skin->joints[j]];
-        if (rank > best_rank && is_trusted(r, skin, j))
-            first = j, best_rank = rank;
+        if (rank > best_rank && is_trusted(r, skin, j)) {
+            first = j;
+            best_rank = rank;
+        }
     }
     if (first < 0)
         return skin->joint_count > 0 ? r->frame->worlds[skin->joints[0]] : affine_identity();

@@ -10,7 +10,8 @@ bool sn_mesh_has_drivers(const sn_mesh *mesh) { return sn_extension_get(mesh->ca
 bool sn_mesh_drop_drivers(sn_mesh *mesh) { return sn_extension_drop(mesh->carried, EXTENSION); }
 
 bool sn_mesh_add_driver(sn_mesh *mesh, const sn_driver *driver) {
-    json_t *nodes = json_array(), *samples = json_array();
+    json_t *nodes = json_array();
+    json_t *samples = json_array();
     int failed = 0;
     for (int j = 0; j < driver->joint_count; j++)
         failed |= json_array_append_new(nodes, json_integer(driver->joints[j]));
@@ -30,14 +31,17 @@ bool sn_mesh_add_driver(sn_mesh *mesh, const sn_driver *driver) {
 
 static sinew_status read_driver(const json_t *written, int first_morph, int target_count,
                                 sinew_correctives *correctives, sn_driver *driver, sinew_report *report) {
-    const json_t *nodes = json_object_get(written, "nodes"), *samples = json_object_get(written, "samples");
-    size_t joints = json_array_size(nodes), count = json_array_size(samples);
+    const json_t *nodes = json_object_get(written, "nodes");
+    const json_t *samples = json_object_get(written, "samples");
+    size_t joints = json_array_size(nodes);
+    size_t count = json_array_size(samples);
     bool good = count <= SN_MOST_SAMPLES && sn_read_float(json_object_get(written, "width"), &driver->width);
     for (size_t i = 0; i < count; i++)
         good &= json_array_size(json_object_get(json_array_get(samples, i), "rotations")) == 4 * joints;
     if (good) {
-        driver->joint_count = (int)joints, driver->sample_count = (int)count;
-        driver->joints = SN_NEW(&correctives->pool, int, joints),
+        driver->joint_count = (int)joints;
+        driver->sample_count = (int)count;
+        driver->joints = SN_NEW(&correctives->pool, int, joints);
         driver->morphs = SN_NEW(&correctives->pool, int, count);
         driver->rotations = SN_NEW(&correctives->pool, quat, joints * count);
         if (correctives->pool.failed)
@@ -46,7 +50,8 @@ static sinew_status read_driver(const json_t *written, int first_morph, int targ
     for (size_t j = 0; good && j < joints; j++)
         good = sn_read_index(json_array_get(nodes, j), correctives->joint_count, &driver->joints[j]);
     for (size_t i = 0; good && i < count; i++) {
-        const json_t *sample = json_array_get(samples, i), *target = json_object_get(sample, "target");
+        const json_t *sample = json_array_get(samples, i);
+        const json_t *target = json_object_get(sample, "target");
         good = (!target || sn_read_index(target, target_count, &driver->morphs[i])) &&
                sn_read_floats(json_object_get(sample, "rotations"), (float *)(driver->rotations + i * joints),
                               4 * (int)joints);
@@ -92,7 +97,8 @@ sinew_status sinew_correctives_from_model(const sinew_model *model, sinew_correc
             return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: mesh %d: " EXTENSION " has no drivers",
                            sn_model_label(model), mesh);
     }
-    size_t driver_count = 0, morph_count = 0;
+    size_t driver_count = 0;
+    size_t morph_count = 0;
     for (int node = 0; node < model->node_count; node++) {
         driver_count += json_array_size(drivers_of(model, node));
         morph_count += (size_t)sn_node_target_count(model, node);
@@ -104,8 +110,10 @@ sinew_status sinew_correctives_from_model(const sinew_model *model, sinew_correc
                        sn_model_label(model));
     *correctives = sn_correctives_new(&model->pool.allocator, model->node_count, (int)morph_count, (int)driver_count);
     sinew_status status = *correctives ? read_drivers(model, *correctives, report) : SN_NO_MEMORY(report);
-    if (status != SINEW_OK)
-        sinew_correctives_destroy(*correctives), *correctives = NULL;
+    if (status != SINEW_OK) {
+        sinew_correctives_destroy(*correctives);
+        *correctives = NULL;
+    }
     return status;
 }
 

@@ -128,7 +128,8 @@ static bool drive(sinew_model *model, sn_animation *clip, int node, const sn_hel
     bool stepped = true, moves = false;
     for (const sn_channel *channel = clip->channels; channel != SN_PAST(clip->channels, clip->channel_count); channel++)
         if (channel->node == helper->source && channel->property <= SINEW_SCALE) {
-            sources[channel->property] = *channel, moves = true;
+            sources[channel->property] = *channel;
+            moves = true;
             stepped &= channel->interpolation == SINEW_STEP;
         }
     int count = 0;

@@ -50,7 +50,8 @@ static bool lists(const json_t *list, const json_t *name) {
 }
 
 static bool list_extensions(sinew_model *model, const sinew_model *other, const char *list) {
-    json_t *added = json_array(), *name;
+    json_t *added = json_array();
+    json_t *name;
     size_t i;
     bool done = added != NULL;
     json_array_foreach (carried_member(other->carried, list), i, name) {

@@ -27,7 +27,9 @@ static sinew_status move_joint(sinew_model *model, int node, vec3 position, sn_p
     if (!sn_affine_invert(&frame.worlds[node], &inverse))
         return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: node %d has a scale of zero", sn_model_label(model), node);
     vec3 slide = affine_point(&inverse, position);
-    back.m[0][3] = -slide.x, back.m[1][3] = -slide.y, back.m[2][3] = -slide.z;
+    back.m[0][3] = -slide.x;
+    back.m[1][3] = -slide.y;
+    back.m[2][3] = -slide.z;
     if (model->nodes[node].mesh >= 0 && model->nodes[node].skin < 0) {
         int mesh = sn_node_own_mesh(model, node, NULL);
         if (mesh < 0)

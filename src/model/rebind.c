@@ -16,7 +16,8 @@ typedef struct dual_quat {
 } dual_quat;
 
 static bool same_move(const transform *a, const transform *b) {
-    quat p = a->rotation, q = b->rotation;
+    quat p = a->rotation;
+    quat q = b->rotation;
     return v3_distance2(a->translation, b->translation) == 0 && p.x == q.x && p.y == q.y && p.z == q.z && p.w == q.w;
 }
 

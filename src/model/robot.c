@@ -87,8 +87,10 @@ static sinew_status read_joint(const sinew_model *model, json_t *joint, sinew_li
     link->type = (sinew_joint_type)found;
     link->joint_name = json_string_value(json_object_get(joint, "name"));
     int count = joint_value_count(link->type);
-    for (int k = 0; k < count; k++)
-        link->lower[k] = -HUGE_VAL, link->upper[k] = HUGE_VAL;
+    for (int k = 0; k < count; k++) {
+        link->lower[k] = -HUGE_VAL;
+        link->upper[k] = HUGE_VAL;
+    }
     if (!get_numbers(joint, "translation", link->origin.position, 3) ||
         !get_numbers(joint, "rotation", link->origin.rotation, 4) || !get_numbers(joint, "axis", link->axis, 3) ||
         !get_numbers(joint, "lower", link->lower, count) || !get_numbers(joint, "upper", link->upper, count))
@@ -121,7 +123,9 @@ static void scale_link(sinew_link *link, double size) {
     if (link->type != SINEW_JOINT_PRISMATIC || size == 1 || size == 0)
         return;
     d3_store(link->axis, d3_scale(d3_load(link->axis), copysign(1, size)));
-    link->lower[0] *= fabs(size), link->upper[0] *= fabs(size), link->shift *= fabs(size);
+    link->lower[0] *= fabs(size);
+    link->upper[0] *= fabs(size);
+    link->shift *= fabs(size);
     link->max_speed *= fabs(size);
     link->max_acceleration *= fabs(size);
 }

@@ -32,7 +32,8 @@ sinew_status sn_springs_read(const sinew_model *model, int spare, sn_pool *pool,
                              sinew_report *report) {
     json_t *extension;
     SN_TRY(sn_extension_open(model, model->carried, SN_SPRINGS_EXTENSION, 1, &extension, report));
-    const json_t *springs = json_object_get(extension, "springs"), *colliders = json_object_get(extension, "colliders");
+    const json_t *springs = json_object_get(extension, "springs");
+    const json_t *colliders = json_object_get(extension, "colliders");
     set->spring_count = (int)json_array_size(springs);
     set->collider_count = (int)json_array_size(colliders);
     set->springs = SN_NEW(pool, sinew_spring, (size_t)set->spring_count + (size_t)spare);
@@ -65,7 +66,8 @@ sinew_status sn_springs_read(const sinew_model *model, int spare, sn_pool *pool,
 }
 
 sinew_status sn_springs_write(sinew_model *model, const sn_spring_set *set, sinew_report *report) {
-    json_t *springs = json_array(), *colliders = json_array();
+    json_t *springs = json_array();
+    json_t *colliders = json_array();
     int failed = 0;
     for (const sinew_spring *s = set->springs; s != SN_PAST(set->springs, set->spring_count); s++)
         failed |= json_array_append_new(springs, json_pack("{sis[fff]sfsfsfsfsf}", "node", s->joint, "tail", s->tail.x,

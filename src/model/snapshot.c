@@ -27,8 +27,10 @@ static sn_primitive *copy_shape(sinew_model *still, sn_mesh *mesh, const sn_prim
     sn_primitive *to = sn_mesh_new_primitive(still, mesh);
     if (!to)
         return NULL;
-    to->topology = from->topology, to->material = from->material;
-    to->vertex_count = from->vertex_count, to->index_count = from->index_count;
+    to->topology = from->topology;
+    to->material = from->material;
+    to->vertex_count = from->vertex_count;
+    to->index_count = from->index_count;
     to->indices = SN_COPY(pool, from->indices, from->index_count);
     to->positions = SN_COPY(pool, from->positions, from->vertex_count);
     to->normals = SN_COPY(pool, from->normals, from->vertex_count);
@@ -36,7 +38,8 @@ static sn_primitive *copy_shape(sinew_model *still, sn_mesh *mesh, const sn_prim
     for (const sn_attribute *a = from->attributes; a != SN_PAST(from->attributes, from->attribute_count); a++) {
         sn_attribute *copy = sn_primitive_new_attribute(still, to, a->name, a->width);
         if (copy) {
-            copy->component_type = a->component_type, copy->normalized = a->normalized;
+            copy->component_type = a->component_type;
+            copy->normalized = a->normalized;
             memcpy(copy->values, a->values, sizeof(float) * a->width * from->vertex_count);
         }
     }

@@ -77,7 +77,9 @@ static void drop_channels(sinew_model *model, const bool *old) {
 
 /* Only whole subtrees go, so no node that stays loses its parent. */
 static void remove_nodes(sinew_model *model, const bool *old, int *numbers) {
-    int count = 0, read_count = 0, before = model->node_count;
+    int count = 0;
+    int read_count = 0;
+    int before = model->node_count;
     for (int i = 0; i < before; i++) {
         numbers[i] = old[i] ? -1 : count++;
         read_count += !old[i] && i < model->read_node_count;

@@ -148,7 +148,8 @@ sinew_status sinew_model_bounds(const sinew_model *model, sinew_vec3 *low, sinew
     sinew_status status = sn_frame_make(model, &pool, &frame)
                               ? sn_surface_gather(model, &frame, SN_SURFACE_SCENE, &pool, &surface, report)
                               : SN_NO_MEMORY(report);
-    *low = surface.low, *high = surface.high;
+    *low = surface.low;
+    *high = surface.high;
     sn_pool_release(&pool);
     return status;
 }

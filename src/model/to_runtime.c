@@ -41,7 +41,9 @@ static sinew_status make_skeleton(const sinew_model *model, sn_pool *pool, sinew
         return SN_NO_MEMORY(report);
     for (int n = 0; n < count; n++) {
         const sn_node *node = &model->nodes[n];
-        parents[n] = node->parent, rest[n] = node->local, names[n] = node->name;
+        parents[n] = node->parent;
+        rest[n] = node->local;
+        names[n] = node->name;
         const float *weights =
             node->morph_weights || node->mesh < 0 ? node->morph_weights : model->meshes[node->mesh].target_weights;
         if (weights)
@@ -68,7 +70,10 @@ bool sn_model_clip_desc(const sinew_model *model, int index, sn_pool *pool, sine
     if (!tracks || !events || !starts)
         return false;
     *desc = (sinew_clip_desc)SINEW_CLIP_DESC_INIT;
-    desc->name = clip->name, desc->tracks = tracks, desc->events = events, desc->duration = sn_clip_duration(clip);
+    desc->name = clip->name;
+    desc->tracks = tracks;
+    desc->events = events;
+    desc->duration = sn_clip_duration(clip);
     for (const sn_channel *channel = clip->channels; channel != SN_PAST(clip->channels, clip->channel_count);
          channel++) {
         bool morphs = channel->property == SINEW_MORPH_WEIGHTS;
@@ -130,10 +135,15 @@ bool sn_model_skin_desc(const sinew_model *model, int index, sn_pool *pool, sine
     affine *inverse_binds = SN_RAW(pool, affine, count + 1);
     if (!joints || !inverse_binds)
         return false;
-    for (int j = 0; j < count; j++)
-        joints[j] = skin->joints[j], inverse_binds[j] = skin->inverse_binds[j];
-    joints[count] = index, inverse_binds[count] = affine_identity();
-    desc->joint_count++, desc->joints = joints, desc->inverse_binds = inverse_binds;
+    for (int j = 0; j < count; j++) {
+        joints[j] = skin->joints[j];
+        inverse_binds[j] = skin->inverse_binds[j];
+    }
+    joints[count] = index;
+    inverse_binds[count] = affine_identity();
+    desc->joint_count++;
+    desc->joints = joints;
+    desc->inverse_binds = inverse_binds;
     return true;
 }
 
@@ -155,16 +165,22 @@ static bool copy_weights(const sn_primitive *primitive, int joint_count, sn_pool
     float *weights = SN_NEW(pool, float, (size_t)primitive->vertex_count *slots);
     if (!joints || !weights)
         return false;
-    desc->influence_count = slots, desc->joints.data = joints, desc->weights.data = weights;
+    desc->influence_count = slots;
+    desc->joints.data = joints;
+    desc->weights.data = weights;
     for (size_t v = 0, from = 0; v < (size_t)primitive->vertex_count; v++, joints += slots, weights += slots) {
-        if (given == 0)
-            joints[0] = (uint16_t)joint_count, weights[0] = 1;
+        if (given == 0) {
+            joints[0] = (uint16_t)joint_count;
+            weights[0] = 1;
+        }
         for (int k = 0; k < given; k++, from++) {
             int to = k < slots ? k : 0;
             for (int i = 1; k >= slots && i < slots; i++)
                 to = weights[i] < weights[to] ? i : to;
-            if (primitive->joints[from] < joint_count && primitive->weights[from] > weights[to])
-                joints[to] = primitive->joints[from], weights[to] = primitive->weights[from];
+            if (primitive->joints[from] < joint_count && primitive->weights[from] > weights[to]) {
+                joints[to] = primitive->joints[from];
+                weights[to] = primitive->weights[from];
+            }
         }
     }
     return true;
@@ -183,9 +199,11 @@ bool sn_model_mesh_desc(const sinew_model *model, int node, int index, sn_pool *
     }
     *desc = (sinew_mesh_desc)SINEW_MESH_DESC_INIT;
     desc->vertex_count = primitive->vertex_count;
-    desc->positions.data = primitive->positions, desc->normals.data = primitive->normals,
+    desc->positions.data = primitive->positions;
+    desc->normals.data = primitive->normals;
     desc->tangents.data = primitive->tangents;
-    desc->target_count = mesh->target_count, desc->targets = targets;
+    desc->target_count = mesh->target_count;
+    desc->targets = targets;
     desc->allocator = &model->pool.allocator;
     return !is_skinned(model, node) ||
            copy_weights(primitive, model->skins[model->nodes[node].skin].joint_count, pool, desc);

@@ -97,7 +97,8 @@ static bool pack(column each, void *context) {
 }
 
 bool sn_primitive_drop_unused(sn_primitive *p, int target_count, sn_pool *scratch) {
-    int *places = SN_NEW(scratch, int, p->vertex_count), kept = 0;
+    int *places = SN_NEW(scratch, int, p->vertex_count);
+    int kept = 0;
     if (!places)
         return false;
     for (int i = 0; i < p->index_count; i++)

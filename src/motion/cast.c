@@ -9,7 +9,9 @@
 enum { SAMPLES = 16 }; /* Moments at which a clip is looked at. */
 
 static transform reflect(transform t) {
-    t.translation.x = -t.translation.x, t.rotation.y = -t.rotation.y, t.rotation.z = -t.rotation.z;
+    t.translation.x = -t.translation.x;
+    t.rotation.y = -t.rotation.y;
+    t.rotation.z = -t.rotation.z;
     return t;
 }
 
@@ -21,11 +23,15 @@ static sinew_status make_skeleton(sn_cast *cast, sn_pool *pool, sinew_report *re
     if (pool->failed)
         return SN_NO_MEMORY(report);
     for (int i = 0; i < model->node_count; i++) {
-        parents[i] = model->nodes[i].parent, names[i] = model->nodes[i].name ? model->nodes[i].name : "";
+        parents[i] = model->nodes[i].parent;
+        names[i] = model->nodes[i].name ? model->nodes[i].name : "";
         rest[i] = cast->mirrored ? reflect(cast->frame.locals[i]) : cast->frame.locals[i];
     }
     sinew_skeleton_desc desc = SINEW_SKELETON_DESC_INIT;
-    desc.joint_count = model->node_count, desc.parents = parents, desc.names = names, desc.rest = rest;
+    desc.joint_count = model->node_count;
+    desc.parents = parents;
+    desc.names = names;
+    desc.rest = rest;
     desc.allocator = &pool->allocator;
     return sinew_skeleton_create(&desc, &cast->skeleton, report);
 }

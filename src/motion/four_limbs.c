@@ -71,17 +71,20 @@ static sinew_status prepare_transfer(job *j) {
         sample_source(j, count > 1 ? duration * (float)s / (float)(count - 1) : j->options.start, &poses[s]);
         samples[s] = &poses[s];
     }
-    j->source.desc.samples = samples, j->source.desc.sample_count = count;
+    j->source.desc.samples = samples;
+    j->source.desc.sample_count = count;
     j->target.desc.stands = true;
-    j->transfer.root_motion = j->options.root_motion, j->transfer.arm_space = j->options.arm_space;
+    j->transfer.root_motion = j->options.root_motion;
+    j->transfer.arm_space = j->options.arm_space;
     SN_TRY(sn_transfer_prepare(&j->transfer, &j->source.desc, &j->target.desc, &j->pool, j->report));
     if (j->options.online || j->options.most_clearing == 0)
         return SINEW_OK;
 
     /* A source as wide as the target has made room already. */
-    float ours = sn_cast_girth(&j->target, &j->transfer.target, &j->pool),
-          theirs = sn_cast_girth(&j->source, &j->transfer.source, &j->pool);
-    j->transfer.girth = ours, j->transfer.most_clearing = clampf(2 * (ours - theirs), 0, j->options.most_clearing);
+    float ours = sn_cast_girth(&j->target, &j->transfer.target, &j->pool);
+    float theirs = sn_cast_girth(&j->source, &j->transfer.source, &j->pool);
+    j->transfer.girth = ours;
+    j->transfer.most_clearing = clampf(2 * (ours - theirs), 0, j->options.most_clearing);
     return ours < 0 || theirs < 0 ? SN_NO_MEMORY(j->report) : SINEW_OK;
 }
 
@@ -145,12 +148,14 @@ static sinew_status sample_take(job *j) {
 /* Reads a frame of the plan, which may lie in a cycle before or after the take's own. */
 static const sn_placed *read_frame(job *j, int frame) {
     const sn_source_take *take = &j->take;
-    int period = take->count - 1, own = frame - j->lead;
+    int period = take->count - 1;
+    int own = frame - j->lead;
     const sn_placed *pose = j->placed;
     if (own >= 0 && own <= period) {
         pose = take_at(take, own);
     } else {
-        sn_placed moved = placed_identity(), back = placed_inverse(&take->cycle);
+        sn_placed moved = placed_identity();
+        sn_placed back = placed_inverse(&take->cycle);
         for (; own < 0 || own > period; own += own < 0 ? period : -period)
             moved = placed_mul(own < 0 ? &back : &take->cycle, &moved);
         for (int i = 0; i < take->body->moving_count; i++)
@@ -170,7 +175,8 @@ static bool read_frames(job *j) {
 /* A contact that outlasts the loop leaves its ends a little apart. */
 static void join_placements(job *j) {
     int period = j->take.count - 1;
-    sn_placement *first = &j->plan.placements[j->lead], last = first[period];
+    sn_placement *first = &j->plan.placements[j->lead];
+    sn_placement last = first[period];
     for (int f = 1; f <= period; f++) {
         float share = (float)f / (float)period;
         first[f].shift =
@@ -204,8 +210,9 @@ static bool make_plan(job *j) {
     *plan = (sn_footwork){.target = &j->transfer.target, .step = j->take.step, .exact = j->source.model->built_in};
     j->lead = j->take.repeats ? plan_frames(plan, LOOP_LEAD) : 0;
     plan->count = j->take.count + 2 * j->lead;
-    plan->stances = SN_NEW(&j->pool, sn_pose_goal, plan->count), plan->grounds = SN_NEW(&j->pool, float, plan->count);
-    plan->placements = SN_NEW(&j->pool, sn_placement, plan->count),
+    plan->stances = SN_NEW(&j->pool, sn_pose_goal, plan->count);
+    plan->grounds = SN_NEW(&j->pool, float, plan->count);
+    plan->placements = SN_NEW(&j->pool, sn_placement, plan->count);
     plan->swivels = SN_NEW(&j->pool, float, plan->count);
     if (j->pool.failed || !read_frames(j))
         return false;
@@ -239,8 +246,10 @@ static bool solve_frames(job *j) {
     sn_live live = {0};
     j->keys = SN_RAW(&j->pool, transform, count * (size_t)t->write_count);
     for (int f = j->lead; j->keys && f < j->lead + j->take.count; f++) {
-        if (j->options.online)
-            j->plan.grounds[f] = live.bias.ground, j->plan.swivels[f] = live.bias.swivel;
+        if (j->options.online) {
+            j->plan.grounds[f] = live.bias.ground;
+            j->plan.swivels[f] = live.bias.swivel;
+        }
         const sn_placed *pose = read_frame(j, f);
         if (j->options.online)
             sn_live_place(&live, &t->target, &j->plan.stances[f], j->take.step, j->options.free_feet,
@@ -300,7 +309,8 @@ static void note_used(const job *j) {
 
 /* A second character in the file is not moved. */
 static void warn_of_still_skins(const job *j, const sinew_model *model) {
-    int still = 0, hips = j->target.roles[SN_HIPS];
+    int still = 0;
+    int hips = j->target.roles[SN_HIPS];
     for (const sn_skin *skin = model->skins; skin != SN_PAST(model->skins, model->skin_count); skin++) {
         bool moves = false;
         for (int k = 0; k < skin->joint_count && !moves; k++)

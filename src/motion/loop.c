@@ -53,12 +53,16 @@ int sn_take_cut_to_loop(sn_source_take *take) {
         for (int i = first_low; i <= first_high; i += step) {
             for (int j = maxi(i + shortest, last_low); j <= last_high; j += step) {
                 float cost = loop_cost(take, i, j);
-                if (cost < least)
-                    least = cost, first = i, last = j;
+                if (cost < least) {
+                    least = cost;
+                    first = i;
+                    last = j;
+                }
             }
         }
     }
-    take->joints = take_at(take, first), take->count = last - first + 1;
+    take->joints = take_at(take, first);
+    take->count = last - first + 1;
     return first;
 }
 

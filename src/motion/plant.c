@@ -21,9 +21,10 @@ static sn_contact next_rest(const sn_footwork *plan, int l, int frame) {
     for (int i = frame; i < plan->count; i++) {
         if (sn_footwork_speed(plan, l, i, SN_ANKLE) < SN_RESTING_SPEED)
             rest.last = i;
-        else if (rest.last - rest.first + 1 < plan_frames(plan, 0.16f))
-            rest.first = i + 1, rest.last = i;
-        else if (i - rest.last > plan_frames(plan, 0.1f))
+        else if (rest.last - rest.first + 1 < plan_frames(plan, 0.16f)) {
+            rest.first = i + 1;
+            rest.last = i;
+        } else if (i - rest.last > plan_frames(plan, 0.1f))
             break;
     }
     return rest.last > rest.first ? rest : (sn_contact){l, 2 * plan->count, 2 * plan->count};
@@ -62,7 +63,9 @@ static void steady_feet(sn_footwork *plan, int l) {
     for (int i = 0; i < plan->count; i++) {
         sn_footing *foot = &plan->stances[i].feet[l];
         float lift = sole_lift(limb, plan->placements[i].turns[l]);
-        foot->ankle.y += lift - foot->lift, foot->lift = lift, foot->turn = plan->placements[i].turns[l];
+        foot->ankle.y += lift - foot->lift;
+        foot->lift = lift;
+        foot->turn = plan->placements[i].turns[l];
     }
 }
 
@@ -80,7 +83,8 @@ static void hold(sn_footwork *plan, const sn_contact *c, float most_stray) {
             rolled = v3_add(v3_add(rolled, plan->floor_motion),
                             sn_foot_roll(limb, plan->stances[i - 1].feet[c->foot].turn, foot->turn));
         plan->placements[i].ankles[c->foot] = v3(rolled.x, foot->lift, rolled.z);
-        low = v3_min(low, stray(plan, c->foot, i)), high = v3_max(high, stray(plan, c->foot, i));
+        low = v3_min(low, stray(plan, c->foot, i));
+        high = v3_max(high, stray(plan, c->foot, i));
     }
     vec3 shift = v3_neg(v3_lerp(low, high, 0.5f));
     shift.y = sn_footwork_clearance(plan, c) < 0.06f ? 0 : shift.y;
@@ -195,7 +199,8 @@ static float restlessness(const sn_footwork *plan) {
         for (int i = first; i < first + stretch && i + stride < plan->count; i += stride) {
             vec3 moved = v3_sub(plan->placements[i + stride].shift, plan->placements[i].shift);
             moved.y -= plan->grounds[i + stride] - plan->grounds[i];
-            own += v3_distance(plan->stances[i + stride].centre, plan->stances[i].centre), added += v3_length(moved);
+            own += v3_distance(plan->stances[i + stride].centre, plan->stances[i].centre);
+            added += v3_length(moved);
         }
         worst = maxf(worst, added / maxf(own, 0.8f));
     }
@@ -218,8 +223,10 @@ static void move_hips(sn_footwork *plan, int contact_count, float *values, float
     float least = INFINITY, best = 0;
     for (int k = 0; k < SN_COUNT(patiences) && least > 0.6f; k++) {
         float cost = try_patience(plan, contact_count, patiences[k], values, spare);
-        if (cost < least)
-            least = cost, best = patiences[k];
+        if (cost < least) {
+            least = cost;
+            best = patiences[k];
+        }
     }
     if (least > 0.6f)
         try_patience(plan, contact_count, best, values, spare);
@@ -257,9 +264,11 @@ float sn_footwork_drift(const sn_footwork *plan, int first, int last, int *conta
             slid = v3_add(
                 slid,
                 v3_sub(v3_sub(plan->placements[i].ankles[c->foot], plan->placements[i - 1].ankles[c->foot]), rolled));
-            low = v3_min(low, slid), high = v3_max(high, slid);
+            low = v3_min(low, slid);
+            high = v3_max(high, slid);
         }
-        sum += v3_distance(low, high), ++*contact_count;
+        sum += v3_distance(low, high);
+        ++*contact_count;
     }
     return sum / (float)maxi(*contact_count, 1);
 }

@@ -84,7 +84,9 @@ static void add_joint(frame *f, int role, int parent, vec3 place) {
     int joint = f->roles[role] = f->count++;
     affine above = parent < 0 ? affine_identity() : f->worlds[parent], back = affine_identity();
     sn_affine_invert(&above, &back);
-    f->parents[joint] = parent, f->names[joint] = "", f->rest[joint] = transform_identity();
+    f->parents[joint] = parent;
+    f->names[joint] = "";
+    f->rest[joint] = transform_identity();
     f->rest[joint].translation = affine_point(&back, place);
     affine local = affine_from_transform(f->rest[joint]);
     f->worlds[joint] = affine_mul(&above, &local);
@@ -105,15 +107,19 @@ static void complete_limb(frame *f, int limb, const flesh *meat, vec3 down) {
 static bool start_frame(frame *f, sn_cast *cast, sn_pool *pool) {
     int count = cast->model->node_count, most = count + MOST_VIRTUAL;
     *f = (frame){.count = count};
-    f->parents = SN_NEW(pool, int, most), f->names = SN_NEW(pool, const char *, most);
-    f->rest = SN_NEW(pool, transform, most), f->worlds = SN_NEW(pool, affine, most);
+    f->parents = SN_NEW(pool, int, most);
+    f->names = SN_NEW(pool, const char *, most);
+    f->rest = SN_NEW(pool, transform, most);
+    f->worlds = SN_NEW(pool, affine, most);
     if (pool->failed)
         return false;
     memcpy(f->roles, cast->roles, sizeof f->roles);
     for (int i = 0; i < count; i++) {
         const sn_node *node = &cast->model->nodes[i];
-        f->parents[i] = node->parent, f->names[i] = node->name ? node->name : "";
-        f->rest[i] = cast->frame.locals[i], f->worlds[i] = cast->frame.worlds[i];
+        f->parents[i] = node->parent;
+        f->names[i] = node->name ? node->name : "";
+        f->rest[i] = cast->frame.locals[i];
+        f->worlds[i] = cast->frame.worlds[i];
     }
     return true;
 }
@@ -124,12 +130,16 @@ static sinew_status recast(sn_cast *cast, const frame *f, sn_pool *pool, sinew_r
         return SN_NO_MEMORY(report);
     memcpy(weighted, cast->desc.weighted, (size_t)cast->model->node_count * sizeof *weighted);
     sinew_skeleton_desc desc = SINEW_SKELETON_DESC_INIT;
-    desc.joint_count = f->count, desc.parents = f->parents, desc.names = f->names, desc.rest = f->rest;
+    desc.joint_count = f->count;
+    desc.parents = f->parents;
+    desc.names = f->names;
+    desc.rest = f->rest;
     desc.allocator = &pool->allocator;
     sinew_skeleton *skeleton;
     SN_TRY(sinew_skeleton_create(&desc, &skeleton, report));
     sinew_skeleton_destroy(cast->skeleton);
-    cast->desc.skeleton = cast->skeleton = skeleton, cast->desc.weighted = weighted;
+    cast->desc.skeleton = cast->skeleton = skeleton;
+    cast->desc.weighted = weighted;
     memcpy(cast->roles, f->roles, sizeof cast->roles);
     return SINEW_OK;
 }
@@ -158,8 +168,10 @@ sinew_status sn_stubs_complete(sn_stubs *stubs, sn_cast *cast, sn_pool *pool, si
     vec3 down = sn_snap_to_axis(legs, 40);
     for (int limb = 0; limb < SN_LIMBS; limb++) {
         stubs->stiff[limb] = f.roles[role_limb(limb, SN_LOWER)] < 0;
-        if (limb < SN_ARMS)
-            stubs->carriers[limb] = last_joint(f.roles, limb), find_sole(&meats[limb], down, stubs->soles[limb]);
+        if (limb < SN_ARMS) {
+            stubs->carriers[limb] = last_joint(f.roles, limb);
+            find_sole(&meats[limb], down, stubs->soles[limb]);
+        }
         complete_limb(&f, limb, &meats[limb], down);
     }
     /* A trunk of one bone must lean as the source's whole trunk does, and not as its pelvis. */

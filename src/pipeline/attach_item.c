@@ -47,7 +47,8 @@ static void move_item(const dressing *d, transform by) {
 static sinew_status flatten_item(dressing *d) {
     sinew_model *item = d->item;
     sn_frame frame;
-    int *users = sn_model_mesh_users(item, d->pool), count = 0;
+    int *users = sn_model_mesh_users(item, d->pool);
+    int count = 0;
     d->shown = sn_model_shown_nodes(item, d->pool);
     if (!users || !d->shown || !sn_frame_bind(item, d->pool, &frame))
         return SN_NO_MEMORY(d->report);
@@ -81,7 +82,8 @@ static sinew_status flatten_item(dressing *d) {
 static quat find_facing(const dressing *d) {
     int left = role(d, role_limb(SN_LEGS + SN_LEFT, SN_UPPER));
     int right = role(d, role_limb(SN_LEGS + SN_RIGHT, SN_UPPER));
-    vec3 up = v3(0, 1, 0), across = v3(1, 0, 0);
+    vec3 up = v3(0, 1, 0);
+    vec3 across = v3(1, 0, 0);
     if (left >= 0 && right >= 0)
         across = v3_unit_or(v3_reject(v3_sub(place_of(d, left), place_of(d, right)), up), across);
     return sn_quat_from_axes(across, up, v3_cross(across, up));
@@ -111,7 +113,8 @@ static bool find_grip(const dressing *d, int hand, int side, transform *grip) {
     int middle = role(d, role_finger(side, SN_MIDDLE, 0));
     int little = role(d, role_finger(side, SN_LITTLE, 0));
     int forearm = role(d, role_limb(SN_ARMS + side, SN_LOWER));
-    vec3 wrist = place_of(d, hand), forward = quat_rotate(grip->rotation, v3(0, 0, 1));
+    vec3 wrist = place_of(d, hand);
+    vec3 forward = quat_rotate(grip->rotation, v3(0, 0, 1));
     vec3 along = v3_unit_or(middle >= 0 ? v3_sub(place_of(d, middle), wrist)
                                         : v3_sub(wrist, place_of(d, forearm < 0 ? hand : forearm)),
                             v3(0, -1, 0));
@@ -138,13 +141,16 @@ static sinew_status bring_to_joint(const dressing *d, int joint) {
     if (!sn_frame_bind(d->item, d->pool, &frame))
         return SN_NO_MEMORY(d->report);
     SN_TRY(sn_surface_gather(d->item, &frame, SN_SURFACE_SCENE, d->pool, &item, d->report));
-    float size = v3_largest(v3_sub(d->body.high, d->body.low)), length = v3_largest(v3_sub(item.high, item.low));
+    float size = v3_largest(v3_sub(d->body.high, d->body.low));
+    float length = v3_largest(v3_sub(item.high, item.low));
     if (length > LARGEST_ITEM * size || length < size / SMALLEST_ITEM)
         sn_warn_doubtful(d->report, "%s: it is %s than %s; if its unit differs, give it a scale",
                          sn_model_label(d->item), length > size ? "far larger" : "far smaller",
                          sn_model_label(d->model));
     transform seat = {place_of(d, joint), find_facing(d), {1, 1, 1}};
-    vec3 low, high, origin = v3(0, 0, 0);
+    vec3 low;
+    vec3 high;
+    vec3 origin = v3(0, 0, 0);
     for (int side = 0; side < 2; side++)
         if (joint == role(d, role_limb(SN_ARMS + side, SN_END)) && !find_grip(d, joint, side, &seat))
             return SN_NO_MEMORY(d->report);
@@ -182,7 +188,10 @@ static int *list_joints(const dressing *d, int *count) {
 /* Moves the item's weights to a skin of the model that has every joint, or to a new one. Returns it, or -1. */
 static int share_skin(const dressing *d, affine *to_mesh) {
     sinew_model *model = d->model;
-    int count, *joints = list_joints(d, &count), *slots = SN_NEW(d->pool, int, model->node_count), chosen = 0;
+    int count;
+    int *joints = list_joints(d, &count);
+    int *slots = SN_NEW(d->pool, int, model->node_count);
+    int chosen = 0;
     if (!joints || !slots)
         return -1;
     while (chosen < model->skin_count && model->skins[chosen].joint_count != count)
@@ -240,7 +249,8 @@ static sinew_status add_meshes(const dressing *d, int node_count, int parent, in
 static sinew_status attach_item(dressing *d) {
     const sinew_attach_options *options = d->options;
     int joint = options->joint ? sinew_model_find_joint(d->model, options->joint) : -1;
-    int node_count = d->item->node_count, skin = -1;
+    int node_count = d->item->node_count;
+    int skin = -1;
     if (options->joint && joint < 0)
         return SN_FAIL(d->report, SINEW_ERROR_INPUT, "%s: no joint is named \"%s\", or plays that part",
                        sn_model_label(d->model), options->joint);

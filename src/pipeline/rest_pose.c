@@ -114,7 +114,8 @@ static void square_trunk(posing *p) {
     float pitch = excess(angle_about(p->left, trunk, p->up), MOST_LEAN);
     quat pelvis = twisted(quat_between(pair_across(p, SN_LEGS), p->left), p->left, pitch);
     quat chest = twisted(quat_between(pair_across(p, SN_ARMS), p->left), p->left, pitch);
-    int joints[SN_COUNT(spine)], count = 0;
+    int joints[SN_COUNT(spine)];
+    int count = 0;
     for (int i = 0; i < SN_COUNT(spine); i++)
         if (role(p, spine[i]) >= 0)
             joints[count++] = role(p, spine[i]);
@@ -141,7 +142,8 @@ static void straighten_limb(posing *p, const int joints[3], vec3 aim, vec3 fold)
 }
 
 static int only_child(const sinew_model *model, int node) {
-    int child = -1, count = 0;
+    int child = -1;
+    int count = 0;
     for (int i = 0; i < model->node_count; i++) {
         if (model->nodes[i].parent == node && model->nodes[i].mesh < 0) {
             child = i;
@@ -172,7 +174,8 @@ static void straighten_fingers(posing *p, int side, vec3 along) {
 
 /* From the wrist to the knuckles, and across the palm towards the thumb. Either is zero where no joints show it. */
 static void measure_hand(const posing *p, int side, int hand, vec3 *along, vec3 *across) {
-    int first = -1, last = -1;
+    int first = -1;
+    int last = -1;
     *along = v3(0, 0, 0);
     for (int f = SN_INDEX; f < SN_FINGERS; f++) {
         int knuckle = finger_joint(p, side, f, 0);
@@ -211,7 +214,8 @@ static int gather_foot(const posing *p, int foot) {
         p->flags[node] = node == foot;
     sn_flag_descendants(p->model, &p->bind, p->flags);
     sn_surface_carried(p->model, &p->surface, p->flags, p->shares);
-    int total = 0, count = 0;
+    int total = 0;
+    int count = 0;
     for (int v = 0; v < p->surface.vertex_count; v++)
         total += p->shares[v] > 0.5f;
     for (int v = 0, seen = 0; v < p->surface.vertex_count; v++)
@@ -233,9 +237,11 @@ static float least_reach(const vec3 *points, int count, vec3 origin, const vec3 
     enum { STEPS = 14 }; /* To a fifth of a degree. */
     if (axis_count == 0)
         return reach_along(points, count, origin, *normal);
-    float low = -1, high = 1;
+    float low = -1;
+    float high = 1;
     for (int step = 0; step < STEPS; step++) {
-        float tilts[2] = {lerpf(low, high, 0.4f), lerpf(low, high, 0.6f)}, reaches[2];
+        float tilts[2] = {lerpf(low, high, 0.4f), lerpf(low, high, 0.6f)};
+        float reaches[2];
         for (int k = 0; k < 2; k++) {
             vec3 tried = v3_madd(*normal, axes[0], tilts[k]);
             reaches[k] = least_reach(points, count, origin, axes + 1, axis_count - 1, &tried);
@@ -270,7 +276,8 @@ static void pose_leg(posing *p, int side, float floors[2]) {
                            limb_joint(p, SN_LEGS + side, SN_END)};
     vec3 down = v3_neg(p->up);
     straighten_limb(p, joints, down, v3_neg(p->forward));
-    int count = gather_foot(p, joints[2]), ball = limb_joint(p, SN_LEGS + side, SN_TOES);
+    int count = gather_foot(p, joints[2]);
+    int ball = limb_joint(p, SN_LEGS + side, SN_TOES);
     vec3 shin = v3_unit_or(way(p, joints[1], joints[2]), down);
     vec3 toes = ball >= 0 ? way(p, joints[2], ball) : v3(0, 0, 0);
     quat leg = p->moves[joints[1]].rotation;

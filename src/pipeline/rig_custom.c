@@ -20,12 +20,17 @@ static sinew_status find_roles(const sinew_armature *custom, sn_pool *pool, sine
     quat stance = sn_quat_from_axes(v3_cross(custom->up, custom->forward), custom->up, custom->forward);
     for (int j = 0; j < count; j++) {
         const sn_joint *joint = &custom->joints[j];
-        parents[j] = joint->parent, names[j] = joint->name, rest[j] = transform_identity();
+        parents[j] = joint->parent;
+        names[j] = joint->name;
+        rest[j] = transform_identity();
         vec3 above = joint->parent < 0 ? v3(0, 0, 0) : custom->joints[joint->parent].position;
         rest[j].translation = quat_unrotate(stance, v3_sub(joint->position, above));
     }
     sinew_skeleton_desc desc = SINEW_SKELETON_DESC_INIT;
-    desc.joint_count = count, desc.parents = parents, desc.rest = rest, desc.names = names;
+    desc.joint_count = count;
+    desc.parents = parents;
+    desc.rest = rest;
+    desc.names = names;
     desc.allocator = &pool->allocator;
     sinew_skeleton *skeleton;
     SN_TRY(sinew_skeleton_create(&desc, &skeleton, report));
@@ -103,8 +108,10 @@ static sinew_status translate_hints(const sinew_rig_options *options, const sine
 static int trace_chain(const sinew_armature *armature, int first, int *joints, sn_curve *curve) {
     vec3 points[SN_CURVE_POINTS];
     int count = 0;
-    for (int j = first; j >= 0 && count < SN_CURVE_POINTS; j = sn_armature_main_child(armature, j))
-        joints[count] = j, points[count++] = armature->joints[j].position;
+    for (int j = first; j >= 0 && count < SN_CURVE_POINTS; j = sn_armature_main_child(armature, j)) {
+        joints[count] = j;
+        points[count++] = armature->joints[j].position;
+    }
     if (count)
         *curve = sn_curve_through(points, count);
     return count;
@@ -161,19 +168,21 @@ static sinew_status follow(const sinew_rig_options *options, const sinew_roles *
         return SN_NO_MEMORY(report);
     if (!sn_armature_copy_observations(built_in, armature))
         return SN_NO_MEMORY(report);
-    armature->up = built_in->up, armature->forward = built_in->forward;
+    armature->up = built_in->up;
+    armature->forward = built_in->forward;
     for (int j = 0; j < built_in->joint_count; j++) {
         const sn_joint *fitted = &built_in->joints[j];
         int joint = sinew_roles_joint(roles, fitted->name);
         if (joint >= 0 && fitted->deforms) {
-            armature->joints[joint].position = fitted->position,
+            armature->joints[joint].position = fitted->position;
             armature->joints[joint].confidence = fitted->confidence;
             anchored[joint] = true;
         }
     }
     frame_points before = {0}, after = {0};
     float sizes[2];
-    get_points(custom, roles, &before), get_points(built_in, NULL, &after);
+    get_points(custom, roles, &before);
+    get_points(built_in, NULL, &after);
     quat turn = quat_mul(trunk_frame(&after, &sizes[1]), quat_conjugate(trunk_frame(&before, &sizes[0])));
     follow_tail(custom, roles, built_in, anchored, armature);
     static const int forelegs_first[SN_LIMBS] = {SN_ARMS, SN_ARMS + 1, SN_LEGS, SN_LEGS + 1};
@@ -182,7 +191,8 @@ static sinew_status follow(const sinew_rig_options *options, const sinew_roles *
                    anchored, armature);
     for (int h = 0; options->hints && h < options->hints->joint_count; h++) {
         int joint = find_hinted(custom, roles, options->hints->joints[h].name);
-        armature->joints[joint].position = options->hints->joints[h].position, armature->joints[joint].confidence = 1;
+        armature->joints[joint].position = options->hints->joints[h].position;
+        armature->joints[joint].confidence = 1;
         anchored[joint] = true;
     }
     if (!sn_armature_carry(custom, anchored, turn, sizes[1] / sizes[0], armature))
@@ -205,7 +215,10 @@ static sinew_status fit_by_roles(const sn_fit_input *input, const sinew_rig_opti
     status = status ? status : translate_hints(options, roles, hints, report);
     sinew_rig_options plain = *options;
     plain.kind = sinew_roles_body(roles) == SINEW_BODY_HUMANOID ? SINEW_TEMPLATE_HUMANOID : SINEW_TEMPLATE_QUADRUPED;
-    plain.custom = NULL, plain.hints = hints, plain.names = SINEW_NAMES_DEFAULT, plain.twist_bones = false;
+    plain.custom = NULL;
+    plain.hints = hints;
+    plain.names = SINEW_NAMES_DEFAULT;
+    plain.twist_bones = false;
     status = status ? status : sn_rig_fit(input, &plain, built_in, report);
     status = status ? status : follow(options, roles, built_in, pool, armature, report);
     sinew_armature_destroy(hints);

@@ -82,7 +82,8 @@ static bool list_bones(builder *b) {
     const sn_skinned_body *body = b->body;
     const sinew_model *model = body->model;
     sinew_tissue *tissue = b->tissue;
-    b->bone_of = SN_NEW(b->pool, int, model->node_count), b->above = SN_NEW(b->pool, int, model->node_count);
+    b->bone_of = SN_NEW(b->pool, int, model->node_count);
+    b->above = SN_NEW(b->pool, int, model->node_count);
     b->girth = SN_NEW(b->pool, float, model->node_count);
     int *nearest = SN_NEW(b->pool, int, model->node_count);
     tissue->bones = SN_NEW(&tissue->pool, sn_tissue_bone, model->node_count);
@@ -102,7 +103,9 @@ static bool list_bones(builder *b) {
             continue;
         sn_hit hit = {0};
         sn_rays_closest(&b->rays, affine_origin(&body->bind.worlds[node]), INFINITY, NULL, NULL, &hit);
-        tissue->bones[bone].joint = node, b->above[bone] = above, b->girth[bone] = hit.distance;
+        tissue->bones[bone].joint = node;
+        b->above[bone] = above;
+        b->girth[bone] = hit.distance;
         sn_affine_invert(&body->bind.worlds[node], &tissue->bones[bone].inverse_bind);
     }
     return true;
@@ -116,9 +119,12 @@ static void add_influence(sn_tissue_node *node, int bone, float weight) {
     weight += node->bones[at] == bone ? node->weights[at] : 0;
     if (weight <= node->weights[at])
         return;
-    for (; at > 0 && node->weights[at - 1] < weight; at--)
-        node->bones[at] = node->bones[at - 1], node->weights[at] = node->weights[at - 1];
-    node->bones[at] = bone, node->weights[at] = weight;
+    for (; at > 0 && node->weights[at - 1] < weight; at--) {
+        node->bones[at] = node->bones[at - 1];
+        node->weights[at] = node->weights[at - 1];
+    }
+    node->bones[at] = bone;
+    node->weights[at] = weight;
 }
 
 static float influence_of(const sn_tissue_node *node, int bone) {
@@ -193,8 +199,10 @@ static bool make_cells(builder *b) {
     for (int i = 0; i < tissue->node_count; i++)
         for (int k = 1; k < 6; k += 2) {
             sn_tissue_node *node = &tissue->nodes[i], *other = &tissue->nodes[node->neighbors[k]];
-            if (!are_joined(b, node, other))
-                other->neighbors[k - 1] = node->neighbors[k], node->neighbors[k] = i;
+            if (!are_joined(b, node, other)) {
+                other->neighbors[k - 1] = node->neighbors[k];
+                node->neighbors[k] = i;
+            }
         }
     if (!(tissue->cells = SN_NEW(&tissue->pool, sn_tissue_cell, tissue->node_count)))
         return false;
@@ -247,15 +255,18 @@ static bool set_stiffness(builder *b) {
         return false;
     memset(first_child, -1, (size_t)model->node_count * sizeof(int));
     for (int node = 0; node < model->node_count; node++)
-        if (model->nodes[node].parent >= 0 && model->nodes[node].mesh < 0)
-            next_child[node] = first_child[model->nodes[node].parent], first_child[model->nodes[node].parent] = node;
+        if (model->nodes[node].parent >= 0 && model->nodes[node].mesh < 0) {
+            next_child[node] = first_child[model->nodes[node].parent];
+            first_child[model->nodes[node].parent] = node;
+        }
 
     int soft_count = 0;
     for (sn_tissue_node *node = tissue->nodes; node < tissue->nodes + tissue->node_count; node++) {
         float log_stiffness = 0;
         for (int k = 0; k < 4; k++)
             log_stiffness += node->weights[k] * logf(b->options->stiffness[tissue->bones[node->bones[k]].joint]);
-        node->omega = expf(0.5f * log_stiffness), node->reach = depth_of(b, node, first_child, next_child);
+        node->omega = expf(0.5f * log_stiffness);
+        node->reach = depth_of(b, node, first_child, next_child);
         if (node->omega < 3)
             soft_depths[soft_count++] = node->reach;
     }
@@ -276,16 +287,20 @@ static sn_tissue_vertex embed(const builder *b, vec3 point) {
     vec3 in_cell = v3_scale(v3_sub(point, volume_centre(&b->volume, cell)), 1 / b->volume.cell);
     for (int pass = 0; pass < 3; pass++) {
         int i = pass & 1, first = axes[i];
-        if (v3_at(in_cell, first) < v3_at(in_cell, axes[i + 1]))
-            axes[i] = axes[i + 1], axes[i + 1] = first;
+        if (v3_at(in_cell, first) < v3_at(in_cell, axes[i + 1])) {
+            axes[i] = axes[i + 1];
+            axes[i + 1] = first;
+        }
     }
     sn_tissue_vertex vertex;
     float before = 1;
     for (int k = 0; k < 4; k++) {
         float next = k < 3 ? clampf(v3_at(in_cell, axes[k]) + 0.5f, 0, 1) : 0;
         int node = cell < b->volume.count ? b->node_at[cell] : -1; /* A stray point may lie outside the lattice. */
-        vertex.nodes[k] = maxi(node, 0), vertex.weights[k] = node < 0 ? 0 : before - next;
-        before = next, cell += k < 3 ? corner_step(&b->volume, 1 << axes[k]) : 0;
+        vertex.nodes[k] = maxi(node, 0);
+        vertex.weights[k] = node < 0 ? 0 : before - next;
+        before = next;
+        cell += k < 3 ? corner_step(&b->volume, 1 << axes[k]) : 0;
     }
     return vertex;
 }
@@ -313,7 +328,8 @@ static sinew_status build(builder *b, const sinew_job *job, sinew_report *report
     if (tissue->bone_count == 0 || tissue->node_count == 0)
         return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: soft tissue needs a mesh with weights",
                        sn_model_label(b->body->model));
-    tissue->edge = b->volume.cell, tissue->damping = b->options->damping;
+    tissue->edge = b->volume.cell;
+    tissue->damping = b->options->damping;
     SN_TRY(sn_progress(job, "building tissue", 0.3f, report));
     sn_parallel_for(job, tissue->node_count, 1024, weigh_from_surface, b);
     smooth_inner_weights(b);

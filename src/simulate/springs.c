@@ -50,9 +50,10 @@ static void add_flesh(const sn_skinned_body *body, flesh *fleshes, bool radii) {
                 float weight = squaref(sn_skinned_body_weight(body, part, v, slot, &node));
                 flesh *f = &fleshes[node];
                 vec3 p = affine_point(&f->from_world, body->surface.positions[part->first_vertex + v]);
-                if (!radii)
-                    f->centre = v3_madd(f->centre, p, weight), f->mass += weight;
-                else if (weight > 0)
+                if (!radii) {
+                    f->centre = v3_madd(f->centre, p, weight);
+                    f->mass += weight;
+                } else if (weight > 0)
                     f->radius += weight / f->mass * v3_distance(p, segment_nearest(p, v3(0, 0, 0), f->tail));
             }
 }

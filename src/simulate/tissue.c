@@ -66,7 +66,9 @@ sinew_status sinew_tissue_from_model(const sinew_model *model, const sinew_job *
     (*tissue)->pool = pool;
     sinew_status status = make_tissue(model, job, &scratch, *tissue, report);
     sn_pool_release(&scratch);
-    if (status != SINEW_OK)
-        sinew_tissue_destroy(*tissue), *tissue = NULL;
+    if (status != SINEW_OK) {
+        sinew_tissue_destroy(*tissue);
+        *tissue = NULL;
+    }
     return status;
 }

@@ -32,7 +32,9 @@ static void evaluate(const void *context, double time, float *value) {
 
 /* A matrix's keys get none between them: glTF turns from one to the next, where the numbers would cut the corner. */
 static sinew_status gather_moments(baker *b, const dae_values *first) {
-    b->moments.count = 0, b->moments.frames_a_second = FRAMES_A_SECOND, b->moments.cost = 0;
+    b->moments.count = 0;
+    b->moments.frames_a_second = FRAMES_A_SECOND;
+    b->moments.cost = 0;
     for (const dae_values *values = first; values; values = values->next) {
         b->moments.cost += 8 + values->count / 2.0;
         if (!dae_is_driven(b->r, values))

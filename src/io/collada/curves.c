@@ -38,7 +38,8 @@ static sinew_status find_target(dae_document *d, const sn_xml *channel, dae_valu
     const char *target = sn_xml_attribute(channel, "target"), *slash = target ? strrchr(target, '/') : NULL;
     const char *end = !target ? NULL : slash ? slash : target + strcspn(target, "(");
     char *id = end ? sn_span_copy(d->pool, (sn_span){target, end}) : NULL;
-    *values = NULL, *member = end;
+    *values = NULL;
+    *member = end;
     if (!id)
         return end ? SN_NO_MEMORY(d->report) : SINEW_OK;
     const sn_xml *node = slash ? sn_dae_find(d, "node", id) : NULL;
@@ -48,8 +49,10 @@ static sinew_status find_target(dae_document *d, const sn_xml *channel, dae_valu
         const char *sid = sn_xml_attribute(own->element, "sid");
         size_t size = sid ? strlen(sid) : 0;
         SN_TRY(sn_dae_spend(d, channel, (double)(sn_xml_tag_size(own->element) + sizeof(void *))));
-        if (sid && !strncmp(slash + 1, sid, size) && strchr(".(", slash[1 + size]))
-            *values = own, *member = slash + 1 + size;
+        if (sid && !strncmp(slash + 1, sid, size) && strchr(".(", slash[1 + size])) {
+            *values = own;
+            *member = slash + 1 + size;
+        }
     }
     return SINEW_OK;
 }

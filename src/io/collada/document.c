@@ -116,8 +116,10 @@ double sn_dae_number(const sn_xml *element, const char *attribute, double fallba
 int sn_dae_floats(const sn_xml *element, float *numbers, int most) {
     sn_span text = sn_span_of(element ? element->content : "");
     int count = 0;
-    while ((count += sn_take_floats(&text, numbers + count, most - count)) < most && sn_skip_spaces(&text))
-        sn_take_word(&text), numbers[count++] = NAN;
+    while ((count += sn_take_floats(&text, numbers + count, most - count)) < most && sn_skip_spaces(&text)) {
+        sn_take_word(&text);
+        numbers[count++] = NAN;
+    }
     return count;
 }
 
@@ -172,7 +174,8 @@ static sinew_status read_array(dae_document *d, const sn_xml *array, dae_source 
     sn_span rest = sn_span_of(text);
     for (int i = 0; i < source->count; i++) {
         sn_span word = sn_take_word(&rest);
-        source->names[i] = word.at, text[word.end - text] = '\0';
+        source->names[i] = word.at;
+        text[word.end - text] = '\0';
     }
     return SINEW_OK;
 }

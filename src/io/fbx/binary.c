@@ -67,8 +67,10 @@ fbx_value sn_fbx_take_binary(const fbx_file *file, sn_span *values) {
 
 static bool inflate_exactly(sn_pool *pool, sn_span packed, char *bytes, size_t size) {
     z_stream stream = sn_zlib_stream(pool);
-    stream.next_in = (const Bytef *)packed.at, stream.avail_in = (uInt)sn_span_size(packed);
-    stream.next_out = (Bytef *)bytes, stream.avail_out = (uInt)size;
+    stream.next_in = (const Bytef *)packed.at;
+    stream.avail_in = (uInt)sn_span_size(packed);
+    stream.next_out = (Bytef *)bytes;
+    stream.avail_out = (uInt)size;
     if (inflateInit(&stream) != Z_OK)
         return false;
     bool whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.total_out == size;
@@ -139,7 +141,8 @@ static sinew_status parse_list(fbx_file *file, size_t at, size_t end, fbx_record
         record->values = (sn_span){bytes + values_at, bytes + children_at};
         SN_TRY(check_values(file, record));
         SN_TRY(parse_list(file, children_at, next, &record->first, depth + 1));
-        at = next, link = &record->next;
+        at = next;
+        link = &record->next;
     }
     return SINEW_OK;
 }

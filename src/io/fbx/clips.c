@@ -75,7 +75,9 @@ static sinew_status gather_moments(baker *b) {
     fbx_moments *m = &b->moments;
     const fbx_node *node = b->node;
     int length = 0;
-    m->list.count = 0, m->list.cost = 0, m->drive_count = 0;
+    m->list.count = 0;
+    m->list.cost = 0;
+    m->drive_count = 0;
     if (b->what == TRANSLATION)
         SN_TRY(add_tracks(m, node, FBX_TRANSLATION, sn_fbx_has_lever(node) ? FBX_SCALING : FBX_ROTATION_OFFSET));
     if (b->what == ROTATION)
@@ -95,7 +97,8 @@ static sinew_status bake(baker *b, const fbx_node *node, quantity what) {
                                                 SINEW_MORPH_WEIGHTS};
     int index = node->unscaler >= 0 && (what == TRANSLATION || what == UNSCALER_SCALE) ? node->unscaler : node->index;
     int width = sn_property_width(b->moments.r->model, index, properties[what]);
-    b->node = node, b->what = what;
+    b->node = node;
+    b->what = what;
     if (width == 0)
         return SINEW_OK;
     SN_TRY(gather_moments(b));

@@ -160,7 +160,8 @@ static bool are_finite(char type, const void *items, size_t count) {
 }
 
 void sn_fbx_put_array(fbx_encoder *e, const char *name, char type, const void *items, size_t count) {
-    size_t item_size = type == 'd' || type == 'l' ? 8 : 4, start = e->size;
+    size_t item_size = type == 'd' || type == 'l' ? 8 : 4;
+    size_t start = e->size;
     if (count > SN_MOST_FILE_BYTES / item_size)
         fail(e, SINEW_ERROR_LIMIT);
     if (e->status == SINEW_OK && !are_finite(type, items, count))

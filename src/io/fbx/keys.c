@@ -203,7 +203,8 @@ static void drop_idle_keys(sn_spline *curve, sn_pool *pool) {
         return;
     ends[1] = keys[curve->key_count - 1];
     sn_pool_free(pool, keys);
-    curve->keys = ends, curve->key_count = 2;
+    curve->keys = ends;
+    curve->key_count = 2;
 }
 
 static sn_extrapolation extrapolation_of(const fbx_file *file, const fbx_record *record) {

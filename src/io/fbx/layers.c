@@ -186,8 +186,10 @@ sinew_status sn_fbx_bind_clip(fbx_reader *r, const fbx_clip *clip, sn_pool *pool
     for (fbx_node *node = r->nodes; node < r->nodes + r->node_count; node++, work += NODE_BYTES) {
         for (int track = 0; track < FBX_TRACK_COUNT; track++)
             node->tracks[track].first = NULL;
-        for (fbx_morph *morph = node->geometry ? node->geometry->morphs : NULL; morph; morph = morph->next)
-            morph->percent.first = NULL, work += NODE_BYTES / 4.0;
+        for (fbx_morph *morph = node->geometry ? node->geometry->morphs : NULL; morph; morph = morph->next) {
+            morph->percent.first = NULL;
+            work += NODE_BYTES / 4.0;
+        }
     }
     if (!clip)
         return SINEW_OK;

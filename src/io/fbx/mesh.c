@@ -8,8 +8,10 @@ static bool show_alike(const fbx_reader *r, const fbx_node *a, const fbx_node *b
         alike &= v3_distance2(affine_column(&maps[0], c), affine_column(&maps[1], c)) == 0;
     const fbx_link *x = sn_fbx_seek(a->object->sources, "Material", NULL);
     const fbx_link *y = sn_fbx_seek(b->object->sources, "Material", NULL);
-    while (x && y && x->object == y->object)
-        x = sn_fbx_seek(x->next, "Material", NULL), y = sn_fbx_seek(y->next, "Material", NULL);
+    while (x && y && x->object == y->object) {
+        x = sn_fbx_seek(x->next, "Material", NULL);
+        y = sn_fbx_seek(y->next, "Material", NULL);
+    }
     return alike && !x && !y;
 }
 
@@ -78,7 +80,8 @@ sinew_status sn_fbx_add_meshes(fbx_reader *r) {
             r->model->nodes[node->index].mesh = r->model->nodes[alike->index].mesh;
         if (alike || !node->geometry)
             continue;
-        node->earlier_builder = node->geometry->builder, node->geometry->builder = node;
+        node->earlier_builder = node->geometry->builder;
+        node->geometry->builder = node;
         sn_pool pool = sn_model_scratch(r->model);
         sinew_status status = add_mesh(r, node, &pool);
         sn_pool_release(&pool);

@@ -35,8 +35,10 @@ char *sn_fbx_string(const fbx_file *file, sn_span text) {
     char *copy = sn_span_copy(file->pool, text), *to = copy;
     for (const char *from = copy; copy && !file->binary && (*to = *from); from++, to++)
         for (int i = 0; *to == '&' && i < SN_COUNT(escapes); i++)
-            if (!strncmp(from, escapes[i], strlen(escapes[i])))
-                *to = meanings[i], from += strlen(escapes[i]) - 1;
+            if (!strncmp(from, escapes[i], strlen(escapes[i]))) {
+                *to = meanings[i];
+                from += strlen(escapes[i]) - 1;
+            }
     return copy;
 }
 
@@ -104,8 +106,10 @@ fbx_object *sn_fbx_find_object(const fbx_scene *scene, fbx_value id) {
 
 static void reverse(fbx_link **list) {
     fbx_link *done = NULL;
-    for (fbx_link *link = *list, *next; link; done = link, link = next)
-        next = link->next, link->next = done;
+    for (fbx_link *link = *list, *next; link; done = link, link = next) {
+        next = link->next;
+        link->next = done;
+    }
     *list = done;
 }
 
@@ -129,12 +133,16 @@ static sinew_status connect(fbx_file *file, const fbx_record *connections, fbx_s
         if (!source || !target || (!sn_span_is(kind, "OO") && !sn_span_is(kind, "OP")))
             continue;
         sn_span property = fbx_take(file, &values).text;
-        spare[0] = (fbx_link){source, property, target->sources}, target->sources = &spare[0];
-        spare[1] = (fbx_link){target, property, source->targets}, source->targets = &spare[1];
+        spare[0] = (fbx_link){source, property, target->sources};
+        target->sources = &spare[0];
+        spare[1] = (fbx_link){target, property, source->targets};
+        source->targets = &spare[1];
         spare += 2;
     }
-    for (int i = 0; i < scene->count; i++)
-        reverse(&scene->objects[i].sources), reverse(&scene->objects[i].targets);
+    for (int i = 0; i < scene->count; i++) {
+        reverse(&scene->objects[i].sources);
+        reverse(&scene->objects[i].targets);
+    }
     return SINEW_OK;
 }
 

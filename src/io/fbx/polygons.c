@@ -50,12 +50,15 @@ static sinew_status read_corners(geometry_reader *g, const char *name, bool line
         if ((mesh->corners[c] = fbx_index(index < 0 ? -index - 1 : index, mesh->vertex_count)) < 0)
             return FBX_BAD(g->file, record, "corner %d: index %.0f is out of range: there are %d vertices", c,
                            index < 0 ? -index - 1 : index, mesh->vertex_count);
-        mesh->corner_count = c + 1, g->faces[c] = face;
+        mesh->corner_count = c + 1;
+        g->faces[c] = face;
         bool ends = index < 0 || c + 1 == indices.count;
         if (lines || ends)
             SN_TRY(sn_polygons_close(mesh, lines ? maxi(c - 1, first) : first, 0, g->file->report));
-        if (ends)
-            first = c + 1, face++;
+        if (ends) {
+            first = c + 1;
+            face++;
+        }
     }
     sn_pool_free(g->file->pool, indices.values);
     return SINEW_OK;

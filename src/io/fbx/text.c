@@ -36,9 +36,10 @@ fbx_value sn_fbx_take_text(sn_span *values) {
         value.number = (double)value.whole;
     else if (sn_parse_double(start, end, '.', &value.number) == end)
         value.whole = 0;
-    else if (end == start + 1)
-        value.kind = FBX_LETTER, value.number = *start == 'Y' || *start == 'T';
-    else
+    else if (end == start + 1) {
+        value.kind = FBX_LETTER;
+        value.number = *start == 'Y' || *start == 'T';
+    } else
         value.number = NAN;
     return value;
 }
@@ -93,7 +94,8 @@ static sinew_status parse_block(parser *p, fbx_record *parent, int depth) {
             continue;
         }
         SN_TRY(sn_fbx_add_record(p->file, p->line, depth, link));
-        open = *link, link = &open->next;
+        open = *link;
+        link = &open->next;
         open->name = name;
     }
 }

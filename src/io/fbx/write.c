@@ -24,7 +24,8 @@ void sn_fbx_connect(fbx_writer *w, int64_t child, int64_t parent, const char *pr
 }
 
 const char *sn_fbx_unique_name(fbx_writer *w, json_t *taken, const char *wanted, const char *fallback, int index) {
-    const char *stem = wanted && *wanted ? wanted : sn_format(w->pool, "%s%d", fallback, index), *name = stem;
+    const char *stem = wanted && *wanted ? wanted : sn_format(w->pool, "%s%d", fallback, index);
+    const char *name = stem;
     /* Each name remembers the last number that it was given, so that many namesakes take linear time. */
     json_t *uses = stem ? json_object_get(taken, stem) : NULL;
     while (name && json_object_get(taken, name)) {
@@ -147,7 +148,8 @@ static void write_objects(fbx_writer *w) {
     fbx_encoder *out = w->out;
     sn_fbx_open(out, "Definitions", "");
     sn_fbx_put(out, "Version", "I", 100);
-    size_t total_place = sn_fbx_put_count(out, "Count"), places[FBX_TYPE_COUNT];
+    size_t total_place = sn_fbx_put_count(out, "Count");
+    size_t places[FBX_TYPE_COUNT];
     sn_fbx_set_count(out, define_type(out, "GlobalSettings"), 1);
     for (int type = 0; type < FBX_TYPE_COUNT; type++)
         places[type] = define_type(out, TYPE_NAMES[type]);

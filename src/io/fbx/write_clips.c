@@ -100,7 +100,8 @@ static void add_run(baker *b, double from, double to, int halvings) {
     for (int i = 0; end && i < SN_COUNT(probes); i++) {
         if (runs_through(b, end, probes[i], from + (to - from) * probes[i]))
             continue;
-        double middle = (from + to) / 2, frame = round(middle * b->frame_rate) / b->frame_rate;
+        double middle = (from + to) / 2;
+        double frame = round(middle * b->frame_rate) / b->frame_rate;
         middle = frame > from + LEAST_GAP && frame < to - LEAST_GAP ? frame : middle;
         add_run(b, from, middle, halvings + 1);
         add_run(b, middle, to, halvings + 1);
@@ -221,7 +222,8 @@ static void nudge(baker *b) {
 
 /* Clears `*still` once it has nudged a curve. */
 static void write_channel(baker *b, int64_t layer, float duration, bool *still) {
-    static const char *const axes[] = {"d|X", "d|Y", "d|Z", NULL}, *const percent[] = {"d|DeformPercent", NULL};
+    static const char *const axes[] = {"d|X", "d|Y", "d|Z", NULL};
+    static const char *const percent[] = {"d|DeformPercent", NULL};
     static const char *const labels[] = {[SINEW_TRANSLATION] = "T", [SINEW_ROTATION] = "R", [SINEW_SCALE] = "S"};
     const sn_channel *channel = b->channel;
     const fbx_place *place = &b->w->places[channel->node];

@@ -10,7 +10,8 @@ static void put_matrix(fbx_writer *w, const char *name, const affine *map) {
 
 /* From a node's space to the world's in the bind pose, both in centimetres. */
 static affine bind_world(const fbx_writer *w, int node) {
-    affine outer = affine_even_scale(FBX_CENTIMETRES), inner = affine_even_scale(1 / w->places[node].unit);
+    affine outer = affine_even_scale(FBX_CENTIMETRES);
+    affine inner = affine_even_scale(1 / w->places[node].unit);
     affine world = affine_mul(&w->bind.worlds[node], &inner);
     return affine_mul(&outer, &world);
 }
@@ -37,7 +38,8 @@ static void add_influences(const fbx_shape *shape, int joint_count, clusters *c)
     for (int p = 0; p < shape->mesh->primitive_count; p++) {
         const sn_primitive *primitive = &shape->mesh->primitives[p];
         for (int v = 0; shape->first_vertices[p] >= 0 && v < primitive->vertex_count; v++) {
-            size_t first = (size_t)v * primitive->influence_count, end = first + primitive->influence_count;
+            size_t first = (size_t)v * primitive->influence_count;
+            size_t end = first + primitive->influence_count;
             bool weighted = false;
             for (size_t slot = first; slot < end; slot++) {
                 if (!(primitive->weights[slot] > 0) || primitive->joints[slot] >= joint_count)
@@ -70,7 +72,8 @@ static bool sort_by_joint(const fbx_shape *shape, int joint_count, clusters *c) 
 /* From the bone's space to the world's, when the mesh was bound. A joint that moves none of this mesh may have a mere
  * placeholder for its inverse bind matrix. */
 static affine cluster_link(const fbx_writer *w, const fbx_shape *shape, const sn_skin *skin, int j, bool weighted) {
-    affine bind, inner = affine_even_scale(1 / w->places[skin->joints[j]].unit);
+    affine bind;
+    affine inner = affine_even_scale(1 / w->places[skin->joints[j]].unit);
     if (!weighted || !sn_affine_invert(&skin->inverse_binds[j], &bind))
         return bind_world(w, skin->joints[j]);
     bind = affine_mul(&bind, &inner);
@@ -92,7 +95,8 @@ void sn_fbx_write_skin(fbx_writer *w, const fbx_shape *shape, int64_t geometry) 
     for (int j = 0; j < skin->joint_count; j++) {
         const fbx_place *bone = &w->places[skin->joints[j]];
         size_t count = c.starts[j + 1] - c.starts[j];
-        affine link = cluster_link(w, shape, skin, j, count > 0), inverse;
+        affine link = cluster_link(w, shape, skin, j, count > 0);
+        affine inverse;
         sn_affine_invert(&link, &inverse);
         int64_t cluster = sn_fbx_open_object(w, FBX_DEFORMER, bone->name, "SubDeformer", "Cluster");
         sn_fbx_put(out, "Version", "I", 100);
@@ -120,9 +124,11 @@ static void put_pose_node(fbx_writer *w, int64_t id, affine world) {
 void sn_fbx_write_bind_pose(fbx_writer *w) {
     const sinew_model *model = w->model;
     bool *listed = SN_NEW(w->pool, bool, model->node_count);
-    int count = 0, mesh_count = 0;
+    int count = 0;
+    int mesh_count = 0;
     for (int i = model->node_count - 1; listed && i >= 0; i--) {
-        int node = w->rest.order[i], parent = model->nodes[node].parent;
+        int node = w->rest.order[i];
+        int parent = model->nodes[node].parent;
         listed[node] |= w->places[node].is_bone;
         if (parent >= 0)
             listed[parent] |= listed[node];

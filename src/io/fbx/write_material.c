@@ -48,7 +48,8 @@ static int64_t write_texture(fbx_writer *w, int64_t material, const char *proper
     if (!file)
         return 0;
     fbx_encoder *out = w->out;
-    int64_t video = video_id(w, image, file), texture = sn_fbx_open_object(w, FBX_TEXTURE, file, NULL, "");
+    int64_t video = video_id(w, image, file);
+    int64_t texture = sn_fbx_open_object(w, FBX_TEXTURE, file, NULL, "");
     sn_fbx_put(out, "Type", "S", "TextureVideoClip");
     sn_fbx_put(out, "Version", "I", 202);
     sn_fbx_put(out, "TextureName", "N", file, "Texture");

@@ -150,7 +150,8 @@ static void gather_uvs(const sinew_model *model, const sn_primitive *primitive, 
 /* Returns how many sets there are. */
 static int write_uvs(geometry_writer *g) {
     const fbx_shape *shape = g->shape;
-    char attribute[] = "TEXCOORD_0", name[] = "UV0";
+    char attribute[] = "TEXCOORD_0";
+    char name[] = "UV0";
     int set = 0;
     for (; set < MOST_UV_SETS; set++) {
         attribute[strlen(attribute) - 1] = name[strlen(name) - 1] = (char)('0' + set);
@@ -203,7 +204,8 @@ static void write_by_face(geometry_writer *g, int *slots) {
     sn_fbx_put_array(g->w->out, "Smoothing", 'i', g->corners, (size_t)shape->triangle_count);
     sn_fbx_close(g->w->out);
 
-    int count = 0, face = 0;
+    int count = 0;
+    int face = 0;
     clear_slots(shape, slots);
     EACH (p, first, shape)
         for (int t = 0; t < shape->mesh->primitives[p].index_count / 3; t++)

@@ -57,12 +57,14 @@ static void extend_skeletons(fbx_writer *w) {
     const sinew_model *model = w->model;
     bool *above_bone = SN_NEW(w->pool, bool, model->node_count);
     for (int i = model->node_count - 1; above_bone && i >= 0; i--) {
-        int node = w->rest.order[i], parent = model->nodes[node].parent;
+        int node = w->rest.order[i];
+        int parent = model->nodes[node].parent;
         if (parent >= 0)
             above_bone[parent] |= above_bone[node] || w->places[node].is_bone;
     }
     for (int i = 0; above_bone && i < model->node_count; i++) {
-        int node = w->rest.order[i], parent = model->nodes[node].parent;
+        int node = w->rest.order[i];
+        int parent = model->nodes[node].parent;
         fbx_place *place = &w->places[node];
         bool under_bone = parent >= 0 && w->places[parent].is_bone;
         place->is_bone |= (model->mesh_count == 0 && model->skin_count == 0) ||
@@ -96,7 +98,8 @@ static void fold_scales(fbx_writer *w) {
         }
     }
     for (int i = 0; i < model->node_count; i++) {
-        int node = w->rest.order[i], parent = model->nodes[node].parent;
+        int node = w->rest.order[i];
+        int parent = model->nodes[node].parent;
         w->places[node].unit = (parent < 0 ? FBX_CENTIMETRES : w->places[parent].unit) * w->places[node].folded_scale;
     }
 }
@@ -136,7 +139,8 @@ static dvec3 wound_near(dvec3 degrees, dvec3 near) {
 /* Two sets of angles give each rotation, whole turns aside. */
 static dvec3 nearest_degrees(dquat rotation, dvec3 near) {
     dvec3 plain = sn_fbx_degrees(rotation, FBX_ORDER_XYZ);
-    dvec3 first = wound_near(plain, near), second = wound_near(d3(plain.x + 180, 180 - plain.y, plain.z + 180), near);
+    dvec3 first = wound_near(plain, near);
+    dvec3 second = wound_near(d3(plain.x + 180, 180 - plain.y, plain.z + 180), near);
     return d3_length(d3_sub(first, near)) <= d3_length(d3_sub(second, near)) ? first : second;
 }
 
@@ -199,7 +203,8 @@ static void write_attribute(fbx_writer *w, const fbx_place *place, const char *s
 
 void sn_fbx_write_nodes(fbx_writer *w) {
     for (int i = 0; i < w->model->node_count; i++) {
-        int node = w->rest.order[i], parent = w->model->nodes[node].parent;
+        int node = w->rest.order[i];
+        int parent = w->model->nodes[node].parent;
         fbx_place *place = &w->places[node];
         bool is_mesh = place->shows_mesh && !place->mesh_apart;
         const char *subtype = is_mesh ? "Mesh" : place->is_bone ? "LimbNode" : "Null";

@@ -26,9 +26,12 @@ static inline uint32_t load_unsigned(const uint8_t *at, int size) {
     uint32_t word;
     if (size == 1)
         return *at;
-    if (size == 2)
-        return memcpy(&half, at, sizeof half), half;
-    return memcpy(&word, at, sizeof word), word;
+    if (size == 2) {
+        memcpy(&half, at, sizeof half);
+        return half;
+    }
+    memcpy(&word, at, sizeof word);
+    return word;
 }
 
 static bool is_unsigned(int component) {

@@ -86,7 +86,8 @@ static void note_unapplied(gltf_reader *r, sn_dropped *unapplied) {
 }
 
 void sn_gltf_warn_of_unapplied(gltf_reader *r) {
-    sn_dropped dropped = {0}, unapplied = {0};
+    sn_dropped dropped = {0};
+    sn_dropped unapplied = {0};
     note_losses(r, &dropped);
     note_unapplied(r, &unapplied);
     sn_dropped_warn(&dropped, r->source->path, "dropped", r->report);

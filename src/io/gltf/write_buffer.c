@@ -82,7 +82,8 @@ static void set_bounds(gltf_writer *w, json_t *accessor, const float *values, in
             least = minf(values[i * width + c], least);
             most = maxf(values[i * width + c], most);
         }
-        low[c] = least, high[c] = most;
+        low[c] = least;
+        high[c] = most;
     }
     sn_gltf_set_floats(w, accessor, "min", low, width);
     sn_gltf_set_floats(w, accessor, "max", high, width);

@@ -186,7 +186,8 @@ static sinew_status read_row(reader *r, int number, sinew_link *link) {
     link->origin = rigid_store(r->modified ? rigid_mul(across, rigid_mul(turn, rise)) : turn);
     link->offset = rigid_store(r->modified ? rigid_identity() : rigid_mul(rise, across));
     link->axis[2] = v[SIGN];
-    link->lower[0] = v[LOWER], link->upper[0] = v[UPPER];
+    link->lower[0] = v[LOWER];
+    link->upper[0] = v[UPPER];
     link->max_speed = v[SPEED];
     link->max_acceleration = v[ACCELERATION];
     sn_span name = sn_csv_text(&r->csv, r->heading[JOINT]);

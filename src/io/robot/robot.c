@@ -30,7 +30,9 @@ static sinew_status add_nodes(sinew_model *model, const sinew_mechanism *m, cons
     for (int i = 0; i < m->link_count; i++) {
         sinew_link link = m->links[i], frame = SINEW_LINK_INIT;
         rigid offset = rigid_load(&link.offset), local = rigid_mul(sn_link_local(m, i, values), rigid_invert(offset));
-        frame.name = link.name, frame.parent = nodes[i], frame.origin = link.offset;
+        frame.name = link.name;
+        frame.parent = nodes[i];
+        frame.origin = link.offset;
         link.name = has_offset(&link) ? link.joint_name : link.name;
         link.parent = link.parent < 0 ? 0 : nodes[link.parent] + has_offset(&m->links[link.parent]);
         link.mimic = link.mimic < 0 ? -1 : nodes[link.mimic];
@@ -83,7 +85,8 @@ static sinew_status build_model(const sn_source *source, const sn_robot *robot, 
     if (!sn_model_new_mesh(model, name))
         return SN_NO_MEMORY(report);
     skin.joint_count = m->link_count;
-    skin.name = name, skin.joints = nodes;
+    skin.name = name;
+    skin.joints = nodes;
     SN_TRY(sinew_model_add_skin(model, &skin, report));
     SN_TRY(sn_robot_add_visuals(source, robot, worlds, model, report));
     sn_node *shown = sn_model_new_node(model, skinned, -1);
@@ -158,7 +161,8 @@ bool sn_is_urdf(const sn_source *source) {
 static sinew_status load_mechanism(sn_source *source, sinew_mechanism **mechanism, sinew_report *report) {
     sn_bytes bytes;
     SN_TRY(sn_input_read(source->path, source->options, source->scratch, &bytes, report));
-    source->bytes = bytes.data, source->size = bytes.size;
+    source->bytes = bytes.data;
+    source->size = bytes.size;
     bool is_urdf = sn_is_urdf(source);
     sinew_status status;
     if (is_urdf || is_table(source)) {

@@ -18,7 +18,9 @@ static bool reserve(sn_pool *pool, int vertex_count, int index_count, sn_primiti
 
 static void add_triangle(sn_primitive *primitive, int a, int b, int c) {
     uint32_t *corners = primitive->indices + primitive->index_count;
-    corners[0] = (uint32_t)a, corners[1] = (uint32_t)b, corners[2] = (uint32_t)c;
+    corners[0] = (uint32_t)a;
+    corners[1] = (uint32_t)b;
+    corners[2] = (uint32_t)c;
     primitive->index_count += 3;
 }
 

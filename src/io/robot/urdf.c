@@ -199,8 +199,10 @@ static sinew_status read_visual(sn_urdf *r, const sn_xml *element, int link) {
     static const char *const shapes[] = {"mesh", "box", "cylinder", "sphere", "capsule"};
     const sn_xml *geometry = sn_xml_child(element, "geometry"), *shape = NULL;
     sn_visual visual = {.link = link, .color = {1, 1, 1, 1}};
-    for (int i = 0; i < SN_COUNT(shapes) && !shape; i++)
-        shape = sn_xml_child(geometry, shapes[i]), visual.shape = (sn_visual_form)i;
+    for (int i = 0; i < SN_COUNT(shapes) && !shape; i++) {
+        shape = sn_xml_child(geometry, shapes[i]);
+        visual.shape = (sn_visual_form)i;
+    }
     visual.file = sn_xml_attribute(shape, "filename");
     if (!shape || (visual.shape == SN_SHAPE_MESH && !visual.file)) {
         if (r->shapes == SN_URDF_COLLISIONS)

@@ -50,7 +50,9 @@ static sinew_status read_format(msh_reader *r) {
     SN_TRY(sn_solid_integer(s, 0, &size));
     if (!(version >= 2 && version < 3) && version != 4.1)
         return SN_FAIL(s->report, SINEW_ERROR_UNSUPPORTED, "line 2: of MSH's versions, 2.2 and 4.1 are read");
-    r->in_blocks = version > 4, r->binary = type != 0, r->size_bytes = r->in_blocks && size == 8 ? 8 : 4;
+    r->in_blocks = version > 4;
+    r->binary = type != 0;
+    r->size_bytes = r->in_blocks && size == 8 ? 8 : 4;
     if (!r->binary)
         return SINEW_OK;
     start_data(r);
@@ -172,7 +174,8 @@ static sinew_status read_section(msh_reader *r, sn_span name) {
         return SN_SOLID_FAIL(s, "the file is cut short: %.*s has no end", SN_SPAN_ARGUMENTS(name));
     if (known && end != s->rest.at)
         return SN_SOLID_FAIL(s, "%.*s has more than its count says", SN_SPAN_ARGUMENTS(name));
-    s->rest.at = end, s->binary = false;
+    s->rest.at = end;
+    s->binary = false;
     sn_take_word(&s->rest);
     return SINEW_OK;
 }

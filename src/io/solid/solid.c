@@ -131,9 +131,12 @@ sinew_status sn_solid_to_model(sn_solid *s, sinew_model *model) {
     sinew_model_mesh mesh = SINEW_MODEL_MESH_INIT;
     sinew_model_primitive primitive = SINEW_MODEL_PRIMITIVE_INIT;
     sinew_model_node node = SINEW_MODEL_NODE_INIT;
-    mesh.name = node.name = "Solid", node.mesh = 0;
-    primitive.vertex_count = s->vertex_count, primitive.positions.data = s->positions;
-    primitive.index_count = 3 * s->triangle_count, primitive.indices = s->triangles;
+    mesh.name = node.name = "Solid";
+    node.mesh = 0;
+    primitive.vertex_count = s->vertex_count;
+    primitive.positions.data = s->positions;
+    primitive.index_count = 3 * s->triangle_count;
+    primitive.indices = s->triangles;
     SN_TRY(sinew_model_add_mesh(model, &mesh, s->report));
     SN_TRY(sinew_model_add_primitive(model, 0, &primitive, s->report));
     SN_TRY(sinew_model_add_node(model, &node, s->report));

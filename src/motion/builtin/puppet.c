@@ -3,10 +3,13 @@
 #include "runtime/kinematics/limb.h"
 
 static void add_joint(sn_puppet *p, int joint, int parent, vec3 place) {
-    p->present[joint] = true, p->parents[joint] = parent, p->rest[joint] = place;
+    p->present[joint] = true;
+    p->parents[joint] = parent;
+    p->rest[joint] = place;
     if (joint >= SN_TRUNK_ROLES && joint < SN_ROLE_COUNT) {
         int other = role_mirror(joint);
-        p->present[other] = true, p->parents[other] = role_mirror(parent),
+        p->present[other] = true;
+        p->parents[other] = role_mirror(parent);
         p->rest[other] = v3(-place.x, place.y, place.z);
     }
 }
@@ -65,7 +68,8 @@ void sn_puppet_reach(sn_puppet *p, int limb, vec3 place, quat turn) {
     int upper = role_limb(limb, SN_UPPER), lower = role_limb(limb, SN_LOWER), end = role_limb(limb, SN_END);
     quat carrier;
     sn_limb_goal leg = {.target = place, .softness = 0.004f};
-    leg.end = place_of(p, end, &carrier), leg.middle = place_of(p, lower, &carrier);
+    leg.end = place_of(p, end, &carrier);
+    leg.middle = place_of(p, lower, &carrier);
     leg.upper = place_of(p, upper, &carrier);
     leg.hinge = quat_rotate(carrier, v3(1, 0, 0));
     sn_limb_turns turns = sn_limb_solve(&leg);

@@ -27,8 +27,10 @@ static void add_effector(sn_poser_body *a, int node) {
 static void set_ball(sinew_link *link, double limit, double stiffness) {
     link->type = SINEW_JOINT_BALL;
     link->stiffness = stiffness;
-    for (int k = 0; k < 6; k++)
-        link->lower[k] = -limit, link->upper[k] = limit;
+    for (int k = 0; k < 6; k++) {
+        link->lower[k] = -limit;
+        link->upper[k] = limit;
+    }
 }
 
 /* Each link is hung on the last one before it in its line, unless it is under that one already. The line is
@@ -129,8 +131,10 @@ static int last_link(const sn_poser_body *a, int link) {
             int above = a->links[node].type == SINEW_JOINT_FIXED ? -1 : a->parents[node];
             while (above >= 0 && above != link && a->links[above].type == SINEW_JOINT_FIXED)
                 above = a->parents[above];
-            if (above == link)
-                next = node, count++;
+            if (above == link) {
+                next = node;
+                count++;
+            }
         }
         if (count != 1)
             return link;
@@ -200,8 +204,10 @@ static double measure(const sn_poser_body *a) {
     vec3 low = v3(HUGE_VALF, HUGE_VALF, HUGE_VALF), high = v3_neg(low);
     for (int node = 0; node < a->node_count; node++) {
         int parent = a->parents[node];
-        if (a->links[node].type != SINEW_JOINT_FIXED || (parent >= 0 && a->links[parent].type != SINEW_JOINT_FIXED))
-            low = v3_min(low, d3_to(a->standing[node].p)), high = v3_max(high, d3_to(a->standing[node].p));
+        if (a->links[node].type != SINEW_JOINT_FIXED || (parent >= 0 && a->links[parent].type != SINEW_JOINT_FIXED)) {
+            low = v3_min(low, d3_to(a->standing[node].p));
+            high = v3_max(high, d3_to(a->standing[node].p));
+        }
     }
     double size = v3_distance(low, high);
     return isfinite(size) && size > 0 ? size : 1;

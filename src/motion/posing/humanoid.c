@@ -71,13 +71,15 @@ static void turn_branch(const body *b, int top, dquat turn) {
 static void straighten(const body *b, int upper, int lower, int end, dvec3 along, dvec3 bend) {
     if (upper < 0 || lower < 0)
         return;
-    along = dquat_rotate(b->frame, along), bend = dquat_rotate(b->frame, bend);
+    along = dquat_rotate(b->frame, along);
+    bend = dquat_rotate(b->frame, bend);
     dquat turn = dquat_between(between(b, upper, lower), along);
     dvec3 shin = end < 0 ? along : d3_unit(dquat_rotate(turn, between(b, lower, end))), hinge = d3_cross(along, bend);
     /* A clear bend shows the hinge. A slight one may be the modeller's accident, and a backward one is a bird's. */
     if (d3_length(across(shin, along)) > 0.35 && d3_dot(d3_unit(across(shin, along)), bend) > -0.5) {
         dquat roll = dquat_axis_angle(along, angle_about(along, shin, bend));
-        turn = dquat_mul(roll, turn), shin = dquat_rotate(roll, shin);
+        turn = dquat_mul(roll, turn);
+        shin = dquat_rotate(roll, shin);
     }
     turn_branch(b, upper, turn);
     turn_branch(b, lower, dquat_mul(dquat_axis_angle(hinge, angle_about(hinge, shin, along)), turn));

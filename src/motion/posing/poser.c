@@ -40,8 +40,10 @@ static sinew_status make_mechanism(const sinew_model *model, const sn_poser_body
             continue;
         }
         links[node].type = SINEW_JOINT_FLOATING;
-        for (int k = 0; k < 6; k++)
-            links[node].lower[k] = -HUGE_VAL, links[node].upper[k] = HUGE_VAL;
+        for (int k = 0; k < 6; k++) {
+            links[node].lower[k] = -HUGE_VAL;
+            links[node].upper[k] = HUGE_VAL;
+        }
     }
     sinew_status status = sinew_mechanism_create(links, a->node_count, &pool->allocator, mechanism, report);
     if (status != SINEW_OK)
@@ -153,8 +155,10 @@ static void fit_link(const sinew_poser *p, int node, sinew_link *link, double *v
     if (link->type == SINEW_JOINT_FIXED || node == a->hips || unlimited) {
         link->origin = rigid_store(local);
         link->offset = (sinew_rigid)SINEW_RIGID_IDENTITY;
-        for (int k = 0; k < 6; k++)
-            link->lower[k] = -HUGE_VAL, link->upper[k] = HUGE_VAL;
+        for (int k = 0; k < 6; k++) {
+            link->lower[k] = -HUGE_VAL;
+            link->upper[k] = HUGE_VAL;
+        }
     } else if (link->type == SINEW_JOINT_BALL) {
         d3_store(link->origin.position, local.p);
     }
@@ -186,7 +190,9 @@ static sinew_status fit_mechanism(sinew_poser *p, sinew_mechanism **mechanism, s
 static sinew_ik_target *hold(sinew_poser *p, int node, int priority) {
     sinew_ik_target *target = &p->targets[p->target_count++];
     *target = (sinew_ik_target)SINEW_IK_TARGET_INIT;
-    target->link = node, target->place = rigid_store(p->worlds[node]), target->priority = priority;
+    target->link = node;
+    target->place = rigid_store(p->worlds[node]);
+    target->priority = priority;
     return target;
 }
 
@@ -274,7 +280,8 @@ static void gather_result(const sinew_poser *p, const sinew_ik *ik, sinew_ik_res
         all->position_error = maxd(all->position_error, one.position_error);
         all->orientation_error = maxd(all->orientation_error, one.orientation_error);
     }
-    all->iterations += one.iterations, all->restarts = one.restarts;
+    all->iterations += one.iterations;
+    all->restarts = one.restarts;
 }
 
 static sinew_status solve_pass(sinew_poser *p, const sinew_mechanism *m, sinew_ik_result *result,
@@ -282,8 +289,10 @@ static sinew_status solve_pass(sinew_poser *p, const sinew_mechanism *m, sinew_i
     sinew_ik *ik;
     SN_TRY(sinew_ik_create(m, maxi(p->target_count, 1), &ik, report));
     sinew_ik_options options = SINEW_IK_OPTIONS_INIT;
-    if (!p->anatomy.is_robot)
-        options.position_tolerance = 1e-5 * p->anatomy.size, options.orientation_tolerance = 1e-4;
+    if (!p->anatomy.is_robot) {
+        options.position_tolerance = 1e-5 * p->anatomy.size;
+        options.orientation_tolerance = 1e-4;
+    }
     options.max_restarts = 0;
     options.max_iterations = 1000;
     options.posture = p->start;
@@ -342,8 +351,10 @@ sinew_status sinew_poser_solve(sinew_poser *poser, const sinew_ik_target *target
         off = discrepancy(p);
     }
     drive_helpers(p, pose);
-    if (off > allowed)
-        all.reached = false, all.position_error += off;
+    if (off > allowed) {
+        all.reached = false;
+        all.position_error += off;
+    }
     sized_copy(result, &all);
     return SINEW_OK;
 }

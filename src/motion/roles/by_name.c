@@ -42,8 +42,10 @@ static candidates gather(const sn_role_tree *a, int limb, int joint) {
         int slot = found.count < MOST_CANDIDATES ? found.count++ : -1;
         for (int k = 0; slot < 0 && k < MOST_CANDIDATES; k++)
             slot = found.scores[k] < score ? k : slot;
-        if (slot >= 0)
-            found.bones[slot] = a->order[i], found.scores[slot] = score;
+        if (slot >= 0) {
+            found.bones[slot] = a->order[i];
+            found.scores[slot] = score;
+        }
     }
     return found;
 }

@@ -40,7 +40,8 @@ static float mismatch(const search *s, int first, int second, pair *p) {
     float apart = fabsf(v3_distance(fork, a->places[first]) - v3_distance(fork, a->places[second])), total = 0;
     for (int i = 1; i < mini(p->count, 5); i++) {
         float lengths[2] = {v3_length(bone(s, p, 0, i - 1, i)), v3_length(bone(s, p, 1, i - 1, i))};
-        apart += fabsf(lengths[0] - lengths[1]), total += lengths[0];
+        apart += fabsf(lengths[0] - lengths[1]);
+        total += lengths[0];
     }
     /* Of four equal legs, partners are the nearer. */
     return (apart + 0.01f * v3_distance(a->places[first], a->places[second])) / total;
@@ -69,8 +70,11 @@ static void pair_children(search *s, int fork) {
         for (int i = 0; i < count; i++) {
             for (int j = i + 1; j < count; j++) {
                 float unlike = mismatch(s, children[i], children[j], &p);
-                if (unlike < least)
-                    least = unlike, first = i, second = j;
+                if (unlike < least) {
+                    least = unlike;
+                    first = i;
+                    second = j;
+                }
             }
         }
         if (first < 0)
@@ -85,7 +89,8 @@ static void pair_children(search *s, int fork) {
 static void measure_heights(search *s, vec3 up) {
     s->up = up;
     for (pair *p = s->pairs; p < s->pairs + s->count; p++) {
-        p->top = centre(s, p, 0), p->low = INFINITY;
+        p->top = centre(s, p, 0);
+        p->low = INFINITY;
         for (int i = 0; i < p->count; i++) {
             p->low = minf(p->low, minf(v3_dot(place(s, p, 0, i), up), v3_dot(place(s, p, 1, i), up)));
             /* A limb may start with a bone from the spine. */
@@ -162,8 +167,10 @@ static void choose_joints(const search *s, const pair *p, int limbs, int *roles)
         for (at[1] = at[0] + 1; at[1] < count; at[1]++) {
             for (at[2] = at[1] + 1; at[2] < count; at[2]++) {
                 float score = triple_score(s, p, 0, at, limbs == SN_LEGS) + triple_score(s, p, 1, at, limbs == SN_LEGS);
-                if (score > highest)
-                    highest = score, memcpy(best, at, sizeof at);
+                if (score > highest) {
+                    highest = score;
+                    memcpy(best, at, sizeof at);
+                }
             }
         }
     }
@@ -193,7 +200,8 @@ static void choose_animal_joints(const search *s, const pair *p, int limbs, int 
 static void swap_sides(int *roles, int limbs) {
     for (int k = 0; k < SN_LIMB_JOINTS; k++) {
         int left = roles[role_limb(limbs, k)];
-        roles[role_limb(limbs, k)] = roles[role_limb(limbs + 1, k)], roles[role_limb(limbs + 1, k)] = left;
+        roles[role_limb(limbs, k)] = roles[role_limb(limbs + 1, k)];
+        roles[role_limb(limbs + 1, k)] = left;
     }
 }
 
@@ -247,7 +255,8 @@ static float front_evidence(const search *s, const pair *front, const pair *hind
 static void settle_quadruped(const search *s, const pair *hind, const pair *front, int *roles) {
     if (front_evidence(s, front, hind) < 0) {
         const pair *other = hind;
-        hind = front, front = other;
+        hind = front;
+        front = other;
     }
     choose_animal_joints(s, hind, SN_LEGS, roles);
     choose_animal_joints(s, front, SN_ARMS, roles);
@@ -278,8 +287,10 @@ static const pair *find_arms(const search *s, const pair *legs) {
                 v3_dot(q->top, s->up) > v3_dot(legs->top, s->up) &&
                 sn_bone_is_under(a, a->bones[fork].parent, a->bones[q->paths[0][0]].parent))
                 score *= 0.4f;
-        if (score > best)
-            best = score, arms = p;
+        if (score > best) {
+            best = score;
+            arms = p;
+        }
     }
     return arms;
 }
@@ -297,8 +308,10 @@ static const pair *find_second_legs(const search *s, const pair *legs, int *coun
             continue;
         float tilt = sn_four_legged_tilt(legs->top, feet, p->top, ends);
         *count += tilt < INFINITY && fabsf(p->low - legs->low) < 0.15f * legs->drop;
-        if (tilt < least)
-            least = tilt, best = p;
+        if (tilt < least) {
+            least = tilt;
+            best = p;
+        }
     }
     return best;
 }

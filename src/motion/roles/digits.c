@@ -72,19 +72,25 @@ static void order_unnamed(const sn_role_tree *a, int hand, chain *chains, int co
     vec3 along = v3(0, 0, 0);
     for (int i = 0; i < count; i++)
         along = i == thumb ? along : v3_add(along, v3_sub(a->places[chains[i].bones[0]], a->places[hand]));
-    if (thumb >= 0)
-        chains[thumb].finger = SN_THUMB, last = chains[thumb].bones[chains[thumb].count - 1];
+    if (thumb >= 0) {
+        chains[thumb].finger = SN_THUMB;
+        last = chains[thumb].bones[chains[thumb].count - 1];
+    }
     for (int finger = SN_INDEX; finger < SN_FINGERS; finger++) {
         int next = -1;
         float least = INFINITY;
         for (int i = 0; i < count; i++) {
             vec3 apart = last < 0 ? along : v3_sub(a->places[chains[i].bones[0]], a->places[last]);
             float across = v3_length(v3_reject(apart, v3_unit(along)));
-            if (chains[i].finger < 0 && across < least)
-                least = across, next = i;
+            if (chains[i].finger < 0 && across < least) {
+                least = across;
+                next = i;
+            }
         }
-        if (next >= 0)
-            chains[next].finger = finger, last = chains[next].bones[0];
+        if (next >= 0) {
+            chains[next].finger = finger;
+            last = chains[next].bones[0];
+        }
     }
 }
 

@@ -58,7 +58,8 @@ static void correct_sides(const finder *f, vec3 up, int *roles) {
         return;
     for (int role = SN_TRUNK_ROLES; role < SN_TRUNK_ROLES + SN_SIDE_ROLES; role++) {
         int left = roles[role];
-        roles[role] = roles[role_mirror(role)], roles[role_mirror(role)] = left;
+        roles[role] = roles[role_mirror(role)];
+        roles[role_mirror(role)] = left;
     }
 }
 
@@ -195,7 +196,8 @@ static int weigh_rigid_parts(sn_role_tree *a, const sinew_model *model, const sn
         for (int v = 0; v < part->vertex_count; v++)
             moments[joint] = v3_add(moments[joint], v3_sub(scene->positions[part->first_vertex + v], a->places[joint]));
         a->bones[joint].mass += (float)part->vertex_count;
-        added += !deforms[joint], deforms[joint] = true;
+        added += !deforms[joint];
+        deforms[joint] = true;
     }
     return added;
 }
@@ -222,7 +224,8 @@ static sinew_status weigh_bones(finder *f, const sinew_model *model, const sn_fr
             moments[joint] = v3_madd(moments[joint], v3_sub(vertex, a->places[joint]), primitive->weights[k]);
             a->bones[joint].mass += primitive->weights[k];
             a->bones[joint].depth_of_flesh += primitive->weights[k] * squaref(vertex.y - a->places[joint].y);
-            deforming += !deforms[joint], deforms[joint] = true;
+            deforming += !deforms[joint];
+            deforms[joint] = true;
         }
     }
     for (int i = 0; i < a->count; i++) {

@@ -7,14 +7,20 @@ void sn_role_tree_link(sn_role_tree *a) {
     for (int i = 0; i < a->count; i++)
         bones[i].first_child = bones[i].next_sibling = -1;
     for (int i = a->count - 1; i >= 0; i--)
-        if (bones[i].usable && bones[i].parent >= 0)
-            bones[i].next_sibling = bones[bones[i].parent].first_child, bones[bones[i].parent].first_child = i;
+        if (bones[i].usable && bones[i].parent >= 0) {
+            bones[i].next_sibling = bones[bones[i].parent].first_child;
+            bones[bones[i].parent].first_child = i;
+        }
     for (int i = 0; i < a->count; i++)
-        if (bones[i].parent < 0 || !bones[i].usable)
-            a->order[count++] = i, bones[i].depth = 0;
+        if (bones[i].parent < 0 || !bones[i].usable) {
+            a->order[count++] = i;
+            bones[i].depth = 0;
+        }
     for (int i = 0; i < count; i++)
-        SN_EACH_CHILD(child, a, a->order[i])
-    a->order[count++] = child, bones[child].depth = bones[a->order[i]].depth + 1;
+        SN_EACH_CHILD(child, a, a->order[i]) {
+            a->order[count++] = child;
+            bones[child].depth = bones[a->order[i]].depth + 1;
+        }
 
     for (int i = count - 1; i >= 0; i--) {
         int bone = a->order[i];
@@ -59,8 +65,10 @@ int sn_main_path(const sn_role_tree *a, int bone, int path[SN_LONGEST_PATH]) {
         float longest = -1;
         SN_EACH_CHILD(child, a, bone) {
             float length = a->bones[child].reach + v3_distance(a->places[child], a->places[bone]);
-            if (a->bones[child].live ? length > longest : next < 0 && a->bones[bone].live)
-                next = child, longest = a->bones[child].live ? length : longest;
+            if (a->bones[child].live ? length > longest : next < 0 && a->bones[bone].live) {
+                next = child;
+                longest = a->bones[child].live ? length : longest;
+            }
         }
         bone = next;
     }
@@ -86,19 +94,24 @@ static bool could_be_foot_of(const sn_role_tree *a, int foot, int shin, float le
 
 /* The foot that lies on the shin's end marker or, where `marker` is -1, along the shin. */
 static int find_foot(const sn_role_tree *a, int shin, int marker) {
-    int thigh = a->bones[shin].parent, best = -1;
-    vec3 knee = a->places[shin], upper = v3_sub(knee, a->places[thigh]);
+    int thigh = a->bones[shin].parent;
+    int best = -1;
+    vec3 knee = a->places[shin];
+    vec3 upper = v3_sub(knee, a->places[thigh]);
     vec3 along = quat_rotate(a->bones[shin].rotation, quat_unrotate(a->bones[thigh].rotation, upper));
     float least = 1;
     for (int foot = 0; foot < a->count; foot++) {
         vec3 lower = v3_sub(a->places[foot], knee);
-        float ratio = v3_length(lower) / v3_length(upper), miss = INFINITY;
+        float ratio = v3_length(lower) / v3_length(upper);
+        float miss = INFINITY;
         if (marker >= 0)
             miss = v3_distance(a->places[foot], a->places[marker]) / (0.3f * v3_distance(a->places[marker], knee));
         else if (ratio > 0.4f && ratio < 3)
             miss = v3_angle(lower, along) / radiansf(15);
-        if (miss < least && foot != marker && could_be_foot_of(a, foot, shin, v3_length(upper) + v3_length(lower)))
-            least = miss, best = foot;
+        if (miss < least && foot != marker && could_be_foot_of(a, foot, shin, v3_length(upper) + v3_length(lower))) {
+            least = miss;
+            best = foot;
+        }
     }
     return best;
 }

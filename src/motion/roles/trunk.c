@@ -31,8 +31,10 @@ static int find_named(const sn_role_tree *a, sn_word word, int side) {
     for (int i = 0; i < a->count; i++) {
         const sn_role_bone *bone = &a->bones[a->order[i]];
         int rank = 2 * bone->deforms + !bone->name.helper;
-        if (bone->usable && bone->name.word == word && bone->name.side == side && rank > maxi(best_rank, 0))
-            best = a->order[i], best_rank = rank;
+        if (bone->usable && bone->name.word == word && bone->name.side == side && rank > maxi(best_rank, 0)) {
+            best = a->order[i];
+            best_rank = rank;
+        }
     }
     return best;
 }
@@ -45,8 +47,10 @@ static int furthest_branch(const trunk *t, int from, vec3 direction, vec3 beyond
     for (int bone = 0; bone < a->count; bone++) {
         float distance = v3_dot(a->bones[bone].tip, direction);
         if (a->bones[bone].live && distance > furthest && is_central(t, bone) && sn_bone_is_under(a, bone, from) &&
-            !carries_limb(t, bone))
-            best = bone, furthest = distance;
+            !carries_limb(t, bone)) {
+            best = bone;
+            furthest = distance;
+        }
     }
     return best;
 }
@@ -85,8 +89,11 @@ static int detached_chest(const trunk *t, int *hips) {
         int top = bone, length = 1;
         for (; a->bones[top].parent >= 0 && a->bones[a->bones[top].parent].deforms; length++)
             top = a->bones[top].parent;
-        if (length > longest && v3_dot(v3_sub(a->places[bone], a->places[top]), along) > 0)
-            longest = length, chest = bone, *hips = top;
+        if (length > longest && v3_dot(v3_sub(a->places[bone], a->places[top]), along) > 0) {
+            longest = length;
+            chest = bone;
+            *hips = top;
+        }
     }
     return chest;
 }
@@ -156,8 +163,10 @@ static int find_shoulder(const trunk *t, int side) {
     for (int bone = a->bones[arm].parent; bone >= 0 && bone != t->arm_fork; bone = a->bones[bone].parent) {
         const sn_role_bone *b = &a->bones[bone];
         int rank = (b->name.word == SN_WORD_CLAVICLE ? 4 : b->name.word == SN_WORD_SHOULDER ? 2 : 0) + b->deforms;
-        if (rank > best_rank && v3_distance(a->places[bone], a->places[arm]) > 0)
-            best = bone, best_rank = rank;
+        if (rank > best_rank && v3_distance(a->places[bone], a->places[arm]) > 0) {
+            best = bone;
+            best_rank = rank;
+        }
     }
     /* A collar bone that deforms may lie beside the arm. */
     for (sn_word word = SN_WORD_CLAVICLE; word <= SN_WORD_SHOULDER && (best < 0 || !a->bones[best].deforms); word++) {
@@ -195,18 +204,23 @@ void sn_find_trunk(const sn_role_tree *a, sinew_body body, int *roles) {
         return;
     }
     trunk t = {.tree = a, .roles = roles};
-    t.hips = sn_pair_centre(a, roles, SN_LEGS, SN_UPPER), t.feet = sn_feet_centre(a, roles);
+    t.hips = sn_pair_centre(a, roles, SN_LEGS, SN_UPPER);
+    t.feet = sn_feet_centre(a, roles);
     t.shoulders = sn_pair_centre(a, roles, SN_ARMS, SN_UPPER);
     t.left = v3_sub(a->places[upper_joint(&t, SN_ARMS)], a->places[upper_joint(&t, SN_ARMS + 1)]);
-    t.width = v3_length(t.left), t.left = v3_unit(t.left), t.leg = v3_distance(t.hips, t.feet);
+    t.width = v3_length(t.left);
+    t.left = v3_unit(t.left);
+    t.leg = v3_distance(t.hips, t.feet);
     t.arm_fork = sn_common_ancestor(a, upper_joint(&t, SN_ARMS), upper_joint(&t, SN_ARMS + 1));
     t.fork = sn_common_ancestor(a, t.arm_fork, sn_common_ancestor(a, upper_joint(&t, 0), upper_joint(&t, 1)));
 
     int hips = -1, chest = detached_chest(&t, &hips);
     if (roles[SN_HEAD] < 0)
         roles[SN_HEAD] = head_by_shape(&t, body, chest >= 0 && a->bones[chest].first_child >= 0 ? chest : t.arm_fork);
-    if (chest < 0)
-        hips = find_hips(&t), chest = find_chest(&t, hips);
+    if (chest < 0) {
+        hips = find_hips(&t);
+        chest = find_chest(&t, hips);
+    }
     roles[SN_HIPS] = hips;
     name_spine(&t, hips, chest);
     roles[SN_NECK] = find_neck(&t, chest < 0 ? hips : chest);

@@ -274,7 +274,8 @@ static sinew_status compare(baker *b, sinew_report *report) {
                 return SN_NO_MEMORY(report);
             for (int v = 0; v < baked.vertex_count; v++) {
                 float square = v3_distance2(baked.positions[v], b->player.positions[v]);
-                sum += square, worst = maxf(worst, square);
+                sum += square;
+                worst = maxf(worst, square);
             }
         }
     b->result.rms_error = (float)sqrt(sum / b->frame_count / maxi(baked.vertex_count, 1));

@@ -108,7 +108,9 @@ bool sn_anatomy_contour(const sn_anatomy *anatomy, float cell, sn_pool *pool, sn
     /* The grid is even about x = 0, as the figures are. */
     int half = (int)(high.x / cell) + 1;
     s.origin = v3(-(float)half * cell, low.y, low.z);
-    s.nx = 2 * half + 1, s.ny = (int)((high.y - low.y) / cell) + 2, s.nz = (int)((high.z - low.z) / cell) + 2;
+    s.nx = 2 * half + 1;
+    s.ny = (int)((high.y - low.y) / cell) + 2;
+    s.nz = (int)((high.z - low.z) / cell) + 2;
     for (int i = 0; i < 2; i++)
         if (!(s.field[i] = SN_NEW(pool, float, (size_t)s.nx *s.ny)) ||
             !(s.vertex[i] = SN_NEW(pool, int, (size_t)s.nx *s.ny)))

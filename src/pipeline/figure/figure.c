@@ -36,7 +36,8 @@ static void weight_vertex(const sn_anatomy *anatomy, const float *gaps, int near
         int best = 0;
         for (int j = 1; j < anatomy->joint_count; j++)
             best = shares[j] > shares[best] ? j : best;
-        joints[k] = (uint16_t)best, weights[k] = shares[best];
+        joints[k] = (uint16_t)best;
+        weights[k] = shares[best];
         shares[best] = 0;
     }
 }
