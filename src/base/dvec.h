@@ -20,7 +20,11 @@ static inline dvec3 d3(double x, double y, double z) { return (dvec3){x, y, z}; 
 static inline dvec3 d3_from(vec3 a) { return d3(a.x, a.y, a.z); }
 static inline vec3 d3_to(dvec3 a) { return v3((float)a.x, (float)a.y, (float)a.z); }
 static inline dvec3 d3_load(const double *p) { return d3(p[0], p[1], p[2]); }
-static inline void d3_store(double *p, dvec3 a) { p[0] = a.x, p[1] = a.y, p[2] = a.z; }
+static inline void d3_store(double *p, dvec3 a) {
+    p[0] = a.x;
+    p[1] = a.y;
+    p[2] = a.z;
+}
 static inline dvec3 d3_add(dvec3 a, dvec3 b) { return d3(a.x + b.x, a.y + b.y, a.z + b.z); }
 static inline dvec3 d3_sub(dvec3 a, dvec3 b) { return d3(a.x - b.x, a.y - b.y, a.z - b.z); }
 static inline dvec3 d3_mul(dvec3 a, dvec3 b) { return d3(a.x * b.x, a.y * b.y, a.z * b.z); }

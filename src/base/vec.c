@@ -16,7 +16,9 @@ quat sn_quat_from_axes(vec3 x, vec3 y, vec3 z) {
 /* The rows of the inverse, times the determinant that is returned. In doubles, as it is a cube of the scale. */
 static double cofactors(const affine *a, dvec3 rows[3]) {
     dvec3 x = d3_from(affine_column(a, 0)), y = d3_from(affine_column(a, 1)), z = d3_from(affine_column(a, 2));
-    rows[0] = d3_cross(y, z), rows[1] = d3_cross(z, x), rows[2] = d3_cross(x, y);
+    rows[0] = d3_cross(y, z);
+    rows[1] = d3_cross(z, x);
+    rows[2] = d3_cross(x, y);
     return d3_dot(x, rows[0]);
 }
 
@@ -44,8 +46,10 @@ transform sn_affine_to_transform(const affine *a) {
     dvec3 rows[3];
     vec3 x = affine_column(a, 0), y = affine_column(a, 1), z = affine_column(a, 2);
     vec3 scale = v3(v3_length(x), v3_length(y), v3_length(z));
-    if (cofactors(a, rows) < 0)
-        scale.x = -scale.x, x = v3_neg(x);
+    if (cofactors(a, rows) < 0) {
+        scale.x = -scale.x;
+        x = v3_neg(x);
+    }
 
     /* A flattened axis takes its direction from the other two. */
     x = v3_unit_or(x, v3_unit_or(v3_cross(y, z), v3_perpendicular(v3_add(y, z))));

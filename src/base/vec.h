@@ -34,7 +34,11 @@ static inline float smoothstepf(float low, float high, float x) {
 
 static inline vec3 v3(float x, float y, float z) { return (vec3){x, y, z}; }
 static inline vec3 v3_load(const float *p) { return v3(p[0], p[1], p[2]); }
-static inline void v3_store(float *p, vec3 a) { p[0] = a.x, p[1] = a.y, p[2] = a.z; }
+static inline void v3_store(float *p, vec3 a) {
+    p[0] = a.x;
+    p[1] = a.y;
+    p[2] = a.z;
+}
 static inline float v3_at(vec3 a, int axis) { return axis == 0 ? a.x : axis == 1 ? a.y : a.z; }
 static inline vec3 v3_axis(int axis) { return v3((float)(axis == 0), (float)(axis == 1), (float)(axis == 2)); }
 static inline vec3 v3_add(vec3 a, vec3 b) { return v3(a.x + b.x, a.y + b.y, a.z + b.z); }

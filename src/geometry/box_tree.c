@@ -5,6 +5,8 @@
 
 #include <assert.h>
 
+#include "geometry/bounds.h"
+
 /* Below this depth runs are halved by count, which quarters them a level: 16 levels then hold any int. */
 enum { MOST_SPATIAL_DEPTH = SN_BOX_DEPTH - 17 };
 
@@ -18,27 +20,18 @@ typedef struct run {
     int count;
 } run;
 
-typedef struct box {
-    vec3 low, high;
-} box;
-
 typedef struct builder {
     const sn_trimesh *mesh;
     sn_pool *pool;
     sn_box_tree *tree;
 } builder;
 
-static box empty_box(void) { return (box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}}; }
-static box join(box a, box b) { return (box){v3_min(a.low, b.low), v3_max(a.high, b.high)}; }
-
 /* Moves the items on the low side to the front, and returns how many they are: at least one, and not all. */
 static int partition(run whole) {
-    box centroids = empty_box();
-    for (int i = 0; i < whole.count; i++) {
-        vec3 centroid = v3_load(whole.items[i].centroid);
-        centroids = join(centroids, (box){centroid, centroid});
-    }
-    vec3 size = v3_sub(centroids.high, centroids.low);
+    sn_bounds centroids = bounds_empty();
+    for (int i = 0; i < whole.count; i++)
+        centroids = bounds_add(centroids, v3_load(whole.items[i].centroid));
+    vec3 size = bounds_size(centroids);
     int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
     float middle = v3_at(centroids.low, axis) + v3_at(size, axis) / 2;
     int below = 0;
@@ -69,14 +62,14 @@ static int split(run whole, int depth, run parts[SN_BOX_WIDTH]) {
     return count;
 }
 
-static bool add_leaf(const builder *b, run whole, int *child, box *bounds) {
+static bool add_leaf(const builder *b, run whole, int *child, sn_bounds *bounds) {
     sn_box_tree *tree = b->tree;
     if (!SN_RESERVE(b->pool, tree->leaves, tree->leaf_count + 1))
         return false;
     *child = ~tree->leaf_count;
     sn_box_leaf *leaf = &tree->leaves[tree->leaf_count++];
     leaf->count = whole.count;
-    box all = empty_box();
+    sn_bounds all = bounds_empty();
     for (int lane = 0; lane < SN_BOX_WIDTH; lane++) {
         int triangle = whole.items[mini(lane, whole.count - 1)].triangle;
         leaf->triangles[lane] = triangle;
@@ -85,14 +78,14 @@ static bool add_leaf(const builder *b, run whole, int *child, box *bounds) {
             leaf->corners[corner][0][lane] = point.x;
             leaf->corners[corner][1][lane] = point.y;
             leaf->corners[corner][2][lane] = point.z;
-            all = join(all, (box){point, point});
+            all = bounds_add(all, point);
         }
     }
     *bounds = all;
     return true;
 }
 
-static bool add_node(const builder *b, run whole, int depth, int *child, box *bounds) {
+static bool add_node(const builder *b, run whole, int depth, int *child, sn_bounds *bounds) {
     assert(depth < SN_BOX_DEPTH);
     sn_box_tree *tree = b->tree;
     if (!SN_RESERVE(b->pool, tree->nodes, tree->node_count + 1))
@@ -100,9 +93,9 @@ static bool add_node(const builder *b, run whole, int depth, int *child, box *bo
     *child = tree->node_count++;
     run parts[SN_BOX_WIDTH];
     sn_box_node node = {.child_count = split(whole, depth, parts)};
-    *bounds = empty_box();
+    *bounds = bounds_empty();
     for (int i = 0; i < SN_BOX_WIDTH; i++) {
-        box own = empty_box();
+        sn_bounds own = bounds_empty();
         if (i < node.child_count &&
             !(parts[i].count > SN_BOX_WIDTH ? add_node(b, parts[i], depth + 1, &node.children[i], &own)
                                             : add_leaf(b, parts[i], &node.children[i], &own)))
@@ -111,7 +104,7 @@ static bool add_node(const builder *b, run whole, int depth, int *child, box *bo
             node.sides[0][axis][i] = v3_at(own.low, axis);
             node.sides[1][axis][i] = v3_at(own.high, axis);
         }
-        *bounds = join(*bounds, own);
+        *bounds = bounds_join(*bounds, own);
     }
     tree->nodes[*child] = node;
     return true;
@@ -133,7 +126,7 @@ bool sn_box_tree_make(const sn_trimesh *mesh, sn_pool *pool, sn_box_tree *tree) 
         items[t] = (item){{centroid.x, centroid.y, centroid.z}, t};
     }
     int root;
-    box bounds;
+    sn_bounds bounds;
     bool made = add_node(&(builder){mesh, pool, tree}, (run){items, count}, 0, &root, &bounds);
     sn_pool_free(pool, items);
     return made;

@@ -2,9 +2,11 @@
  * The new vertices are then relaxed. */
 #include "geometry/cap.h"
 
+#include <assert.h>
 #include <string.h>
 
-enum { MOST_CHORD_ENDS = 96, RELAXATIONS = 12 };
+enum { MOST_CHORD_ENDS = 96 }; /* Corners that are tried at each end of a chord, which bounds a quadratic search. */
+enum { RELAXATIONS = 12 };     /* Rounds of Laplacian smoothing. */
 
 /* The loops that wait lie one after another in `corners`. */
 typedef struct capping {
@@ -94,10 +96,14 @@ bool sn_cap_make(const vec3 *loop, int count, float spacing, sn_pool *pool, sn_t
     c.starts[1] = count;
     while (c.loop_count > 0) {
         int start = c.starts[c.loop_count - 1], length = c.starts[c.loop_count] - start;
-        if (length > 3 ? !halve(&c, start, length) : !SN_RESERVE(pool, cap->triangles, cap->triangle_count + 1))
-            return false;
-        if (length > 3)
+        if (length > 3) {
+            if (!halve(&c, start, length))
+                return false;
             continue;
+        }
+        assert(length == 3);
+        if (!SN_RESERVE(pool, cap->triangles, cap->triangle_count + 1))
+            return false;
         for (int k = 0; k < 3; k++)
             cap->triangles[cap->triangle_count][k] = (uint32_t)c.corners[start + k];
         cap->triangle_count++;

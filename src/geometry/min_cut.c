@@ -1,23 +1,28 @@
 #include "geometry/min_cut.h"
 
+#include <assert.h>
 #include <limits.h>
 
-#define STEPS 1e9f /* In a unit of cost. Whole numbers make the flow exact, so that it ends. */
-#define MOST_COST 1e6f
+static const float STEPS = 1e9f;     /* In a unit of cost. Whole numbers make the flow exact, so that it ends. */
+static const float MOST_COST = 1e6f; /* In units of cost. Thousands of such edges at a vertex still fit 63 bits. */
 
 enum { CUT_OFF = INT_MAX };
 
 typedef struct flow {
     const sn_adjacency *graph;
-    int64_t *rooms;  /* For each entry of the graph: how much more may flow along it. */
-    int64_t *excess; /* Negative where a vertex can still drain. */
-    int *reverses;   /* For each entry, the one that runs back. */
-    int *heights;    /* At most the number of edges to a drain; or CUT_OFF. */
-    int *queue;      /* A ring, in which no vertex is twice. */
+    int64_t *residuals; /* For each entry of the graph: how much more may flow along it. */
+    int64_t *excess;    /* Negative where a vertex can still drain. */
+    int *reverses;      /* For each entry, the one that runs back. */
+    int *heights;       /* At most the number of edges to a drain; or CUT_OFF. */
+    int *queue;         /* A ring, in which no vertex is twice. */
     int first, length;
 } flow;
 
-static void enqueue(flow *f, int vertex) { f->queue[(f->first + f->length++) % f->graph->vertex_count] = vertex; }
+static void enqueue(flow *f, int vertex) {
+    assert(f->length < f->graph->vertex_count);
+    f->queue[(f->first + f->length) % f->graph->vertex_count] = vertex;
+    f->length++;
+}
 
 static int dequeue(flow *f) {
     int vertex = f->queue[f->first];
@@ -39,7 +44,7 @@ static void measure_heights(flow *f) {
         int v = dequeue(f);
         for (int i = graph->starts[v]; i < graph->starts[v + 1]; i++) {
             int other = graph->neighbors[i];
-            if (f->heights[other] == CUT_OFF && f->rooms[f->reverses[i]] > 0) {
+            if (f->heights[other] == CUT_OFF && f->residuals[f->reverses[i]] > 0) {
                 f->heights[other] = f->heights[v] + 1;
                 enqueue(f, other);
             }
@@ -56,15 +61,15 @@ static void discharge(flow *f, int v) {
     int lowest = CUT_OFF;
     for (int i = graph->starts[v]; i < graph->starts[v + 1] && f->excess[v] > 0; i++) {
         int other = graph->neighbors[i];
-        if (f->rooms[i] > 0 && f->heights[other] < f->heights[v]) {
-            int64_t pushed = f->rooms[i] < f->excess[v] ? f->rooms[i] : f->excess[v];
+        if (f->residuals[i] > 0 && f->heights[other] < f->heights[v]) {
+            int64_t pushed = f->residuals[i] < f->excess[v] ? f->residuals[i] : f->excess[v];
             if (f->excess[other] <= 0 && f->excess[other] + pushed > 0)
                 enqueue(f, other);
-            f->rooms[i] -= pushed;
-            f->rooms[f->reverses[i]] += pushed;
+            f->residuals[i] -= pushed;
+            f->residuals[f->reverses[i]] += pushed;
             f->excess[v] -= pushed;
             f->excess[other] += pushed;
-        } else if (f->rooms[i] > 0) {
+        } else if (f->residuals[i] > 0) {
             lowest = mini(lowest, f->heights[other]);
         }
     }
@@ -80,7 +85,7 @@ static int64_t in_steps(float cost) { return (int64_t)(clampf(cost, -MOST_COST, 
 static bool cut(const sn_adjacency *graph, const float *costs, const float *gains, sn_pool *pool, bool *chosen) {
     int count = graph->vertex_count, entries = graph->starts[count];
     flow f = {.graph = graph,
-              .rooms = SN_RAW(pool, int64_t, entries),
+              .residuals = SN_RAW(pool, int64_t, entries),
               .excess = SN_RAW(pool, int64_t, count),
               .reverses = SN_RAW(pool, int, entries),
               .heights = SN_RAW(pool, int, count),
@@ -90,8 +95,9 @@ static bool cut(const sn_adjacency *graph, const float *costs, const float *gain
     for (int v = 0; v < count; v++) {
         f.excess[v] = in_steps(gains[v]);
         for (int i = graph->starts[v]; i < graph->starts[v + 1]; i++) {
-            f.rooms[i] = in_steps(costs[i]);
+            f.residuals[i] = in_steps(costs[i]);
             f.reverses[i] = sn_adjacency_find(graph, graph->neighbors[i], v);
+            assert(f.reverses[i] >= 0); /* The graph is undirected. */
         }
     }
     for (measure_heights(&f); f.length > 0; measure_heights(&f))

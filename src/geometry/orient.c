@@ -21,12 +21,14 @@ int *sn_trimesh_twins(const sn_trimesh *mesh, sn_pool *pool) {
         for (int i = starts[v]; i < starts[v + 1]; i++) {
             int side = sorted[i], *place = &firsts[maxi(side_start(mesh, side), side_end(mesh, side))];
             if (*place <= starts[v]) {
-                *place = i + 1, twins[side] = SN_SIDE_OPEN;
+                *place = i + 1;
+                twins[side] = SN_SIDE_OPEN;
                 continue;
             }
             int first = sorted[*place - 1];
             if (twins[first] == SN_SIDE_OPEN) {
-                twins[first] = side, twins[side] = first;
+                twins[first] = side;
+                twins[side] = first;
                 continue;
             }
             if (twins[first] >= 0)
@@ -59,7 +61,9 @@ static bool sides_agree(const sn_trimesh *mesh, int side, int twin) {
 /* Lists the patch round `seed` in the queue, each triangle kept or turned to agree with the seed. */
 static int grow_patch(const orienting *o, int seed, bool *closed) {
     int count = 1;
-    o->queue[0] = seed, o->states[seed] = KEPT, *closed = true;
+    o->queue[0] = seed;
+    o->states[seed] = KEPT;
+    *closed = true;
     for (int next = 0; next < count; next++)
         for (int t = o->queue[next], side = 3 * t; side < 3 * t + 3; side++) {
             int twin = o->twins[side];
@@ -104,8 +108,10 @@ bool sn_trimesh_orient(sn_trimesh *mesh, int own_count, sn_core_fn *core, void *
     if (!o.twins || !o.states || !o.queue)
         return false;
     for (int side = 0; side < 3 * own_count; side++)
-        if (o.twins[side] >= 0 && o.twins[side] < 3 * own_count)
-            shared++, clashing += !sides_agree(mesh, side, o.twins[side]);
+        if (o.twins[side] >= 0 && o.twins[side] < 3 * own_count) {
+            shared++;
+            clashing += !sides_agree(mesh, side, o.twins[side]);
+        }
     o.trusted = clashing <= shared / 20;
 
     for (int seed = 0; seed < count; seed++) {
@@ -120,7 +126,8 @@ bool sn_trimesh_orient(sn_trimesh *mesh, int own_count, sn_core_fn *core, void *
     for (int t = 0; t < count; t++)
         if (o.states[t] == TURNED) {
             uint32_t *corners = mesh->triangles[t], second = corners[1];
-            corners[1] = corners[2], corners[2] = second;
+            corners[1] = corners[2];
+            corners[2] = second;
         }
     sn_pool_free(pool, o.twins);
     sn_pool_free(pool, o.states);

@@ -32,13 +32,19 @@ bool sn_cells_grow(const sn_cells_input *input, sn_pool *pool, sn_cells *cells) 
         int cell = cells->count++, count = 1;
         bool loose = graph->starts[seed] == graph->starts[seed + 1];
         float reach2 = loose ? 0 : squaref(input->spacing(input->context, centre));
-        cells->seeds[cell] = queue[0] = seed, cells->owners[seed] = cell, nearest[seed] = 0;
+        cells->seeds[cell] = queue[0] = seed;
+        cells->owners[seed] = cell;
+        nearest[seed] = 0;
         for (int next = 0; next < count; next++)
             for (int i = graph->starts[queue[next]]; i < graph->starts[queue[next] + 1]; i++) {
                 int v = graph->neighbors[i];
                 float distance2 = v3_distance2(input->positions[v], centre);
-                if (distance2 < minf(reach2, nearest[v]) && (!input->labels || input->labels[v] == input->labels[seed]))
-                    nearest[v] = distance2, cells->owners[v] = cell, queue[count++] = v;
+                if (distance2 < minf(reach2, nearest[v]) &&
+                    (!input->labels || input->labels[v] == input->labels[seed])) {
+                    nearest[v] = distance2;
+                    cells->owners[v] = cell;
+                    queue[count++] = v;
+                }
             }
     }
     sn_pool_free(pool, queue);
@@ -86,8 +92,10 @@ static bool make_dual(clustering *c, sn_pool *scratch, sn_pool *pool) {
             mesh->positions[c->kept[cell]] = c->input->mesh->positions[c->cells.seeds[cell]];
         }
     for (int t = 0; t < mesh->triangle_count; t++)
-        for (uint32_t *corner = mesh->triangles[t]; corner < mesh->triangles[t] + 3; corner++)
-            *corner = (uint32_t)c->kept[*corner], c->starts[*corner + 2]++;
+        for (uint32_t *corner = mesh->triangles[t]; corner < mesh->triangles[t] + 3; corner++) {
+            *corner = (uint32_t)c->kept[*corner];
+            c->starts[*corner + 2]++;
+        }
     for (int v = 0; v < mesh->vertex_count; v++)
         c->starts[v + 2] += c->starts[v + 1];
     for (int t = 0; t < mesh->triangle_count; t++)
@@ -118,8 +126,10 @@ static sn_proxy_blend locate(const clustering *c, int v) {
         float distance2 =
             v3_distance2(point, sn_triangle_closest(point, mesh->positions[corners[0]], mesh->positions[corners[1]],
                                                     mesh->positions[corners[2]], shares));
-        if (distance2 < least)
-            least = distance2, best = blend_at(mesh, c->incident[i], shares);
+        if (distance2 < least) {
+            least = distance2;
+            best = blend_at(mesh, c->incident[i], shares);
+        }
     }
     return best;
 }

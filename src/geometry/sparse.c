@@ -11,7 +11,8 @@ static void sum_counts(int *starts, int size) {
 
 static void append(sn_sparse *matrix, int row, int column, double value) {
     int at = matrix->starts[row + 1]++;
-    matrix->columns[at] = column, matrix->values[at] = value;
+    matrix->columns[at] = column;
+    matrix->values[at] = value;
 }
 
 static void release_matrix(sn_pool *pool, const sn_sparse *matrix) {
@@ -34,15 +35,18 @@ static bool sort_and_merge(const sn_sparse *loose, sn_pool *pool, sn_sparse *mat
         return false;
     size_t total = 0;
     for (int r = 0; r < size; r++)
-        for (int i = loose->starts[r]; i < loose->starts[r + 1]; i++)
-            total += last_row[loose->columns[i]] != r + 1, last_row[loose->columns[i]] = r + 1;
+        for (int i = loose->starts[r]; i < loose->starts[r + 1]; i++) {
+            total += last_row[loose->columns[i]] != r + 1;
+            last_row[loose->columns[i]] = r + 1;
+        }
     if (!allocate_matrix(size, total, pool, matrix))
         return false;
     memset(last_row, 0, (size_t)size * sizeof *last_row);
     for (int r = 0; r < size; r++)
         for (int i = loose->starts[r]; i < loose->starts[r + 1]; i++) {
             int column = loose->columns[i];
-            matrix->starts[column + 2] += last_row[column] != r + 1, last_row[column] = r + 1;
+            matrix->starts[column + 2] += last_row[column] != r + 1;
+            last_row[column] = r + 1;
         }
     sum_counts(matrix->starts, size);
     memset(last_row, 0, (size_t)size * sizeof *last_row);
@@ -67,8 +71,10 @@ bool sn_sparse_make(int size, const sn_entry *entries, size_t entry_count, sn_po
     for (int r = 0; r < size; r++)
         loose.starts[r + 2] = 1;
     for (size_t i = 0; i < entry_count; i++)
-        if (entries[i].row != entries[i].column)
-            loose.starts[entries[i].row + 2]++, loose.starts[entries[i].column + 2]++;
+        if (entries[i].row != entries[i].column) {
+            loose.starts[entries[i].row + 2]++;
+            loose.starts[entries[i].column + 2]++;
+        }
     sum_counts(loose.starts, size);
     for (size_t i = 0; i < entry_count; i++)
         if (entries[i].row != entries[i].column) {
@@ -121,8 +127,10 @@ bool sn_sparse_square(const sn_sparse *matrix, const double *middle, sn_pool *po
     size_t total = 0;
     for (int r = 0; r < size; r++)
         for (int i = starts[r]; i < starts[r + 1]; i++)
-            for (int k = starts[columns[i]]; k < starts[columns[i] + 1]; k++)
-                total += last_row[columns[k]] != r + 1, last_row[columns[k]] = r + 1;
+            for (int k = starts[columns[i]]; k < starts[columns[i] + 1]; k++) {
+                total += last_row[columns[k]] != r + 1;
+                last_row[columns[k]] = r + 1;
+            }
     sn_sparse loose;
     if (!allocate_matrix(size, total, pool, &loose))
         return false;

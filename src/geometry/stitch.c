@@ -47,8 +47,10 @@ static uint32_t bucket_near(const stitching *s, vec3 point, int corner, float *g
         float place = clampf(v3_at(v3_sub(point, s->low), axis) / (2 * s->width) + 1, 1, 2e6f);
         int cell = (int)place;
         float within = place - (float)cell;
-        if (corner >> axis & 1)
-            cell += within < 0.5f ? -1 : 1, *gap2 += squaref(2 * s->width * minf(within, 1 - within));
+        if (corner >> axis & 1) {
+            cell += within < 0.5f ? -1 : 1;
+            *gap2 += squaref(2 * s->width * minf(within, 1 - within));
+        }
         key = key << 21 ^ (uint64_t)cell;
     }
     return (uint32_t)random_mix(key) & s->mask;
@@ -104,9 +106,11 @@ static bool may_join(const stitching *s, int a, int b) {
 }
 
 static void join(const stitching *s, int a, int b) {
-    a = set_find(s->groups, a), b = set_find(s->groups, b);
+    a = set_find(s->groups, a);
+    b = set_find(s->groups, b);
     vec3 *kept = s->boxes[mini(a, b)], *gone = s->boxes[maxi(a, b)];
-    kept[0] = v3_min(kept[0], gone[0]), kept[1] = v3_max(kept[1], gone[1]);
+    kept[0] = v3_min(kept[0], gone[0]);
+    kept[1] = v3_max(kept[1], gone[1]);
     set_join(s->groups, a, b);
 }
 
@@ -122,7 +126,8 @@ static void sew(const stitching *s, const match *matches, size_t count, int *twi
             continue;
         join(s, a, c);
         join(s, b, d);
-        twins[m->side] = m->other, twins[m->other] = m->side;
+        twins[m->side] = m->other;
+        twins[m->other] = m->side;
     }
 }
 

@@ -6,8 +6,10 @@
 
 float sn_points_extent(const vec3 *points, int count, vec3 *low, vec3 *high) {
     vec3 least = count ? points[0] : v3(0, 0, 0), most = least;
-    for (int i = 1; i < count; i++)
-        least = v3_min(least, points[i]), most = v3_max(most, points[i]);
+    for (int i = 1; i < count; i++) {
+        least = v3_min(least, points[i]);
+        most = v3_max(most, points[i]);
+    }
     if (low)
         *low = least;
     if (high)

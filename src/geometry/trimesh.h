@@ -48,7 +48,8 @@ static inline int set_find(int *parents, int item) {
     return item;
 }
 static inline void set_join(int *parents, int a, int b) {
-    a = set_find(parents, a), b = set_find(parents, b);
+    a = set_find(parents, a);
+    b = set_find(parents, b);
     parents[maxi(a, b)] = mini(a, b);
 }
 /* `count` sets of one, or NULL when out of memory. */

@@ -9,18 +9,30 @@ enum { MOST_RESOLUTION = 512, MOST_SIDE = MOST_RESOLUTION + 2 * SN_VOLUME_MARGIN
 /* Of the 26 directions, the floor of a slot between two limbs sees the open along five; a cell behind a hole, fewer. */
 enum { OPEN_DIRECTIONS = 5 };
 
-static void place_grid(const sn_volume_input *input, sn_volume *volume) {
-    vec3 low = input->low, high = input->high;
-    if (!input->cropped) {
-        low = high = input->triangle_count ? input->positions[input->triangles[0][0]] : v3(0, 0, 0);
-        for (int t = 0; t < input->triangle_count; t++) {
-            for (int k = 0; k < 3; k++) {
-                low = v3_min(low, input->positions[input->triangles[t][k]]);
-                high = v3_max(high, input->positions[input->triangles[t][k]]);
-            }
-        }
+sn_bounds sn_triangle_bounds(const sn_volume_input *input) {
+    sn_bounds bounds = bounds_empty();
+    for (int t = 0; t < input->triangle_count; t++) {
+        for (int k = 0; k < 3; k++)
+            bounds = bounds_add(bounds, input->positions[input->triangles[t][k]]);
     }
-    vec3 half = v3_sub(v3_scale(high, 0.5f), v3_scale(low, 0.5f)), middle = v3_add(low, half);
+    return bounds;
+}
+
+sn_neighbourhood sn_volume_neighbourhood(const sn_volume *volume) {
+    sn_neighbourhood around;
+    for (int d = 0; d < SN_NEIGHBOURHOOD; d++) {
+        vec3 offset = cube_offset(1, d);
+        around.steps[d] = volume_index(volume, (int)offset.x, (int)offset.y, (int)offset.z);
+        around.distances[d] = v3_length(offset);
+    }
+    return around;
+}
+
+static void place_grid(const sn_volume_input *input, sn_volume *volume) {
+    sn_bounds box = {input->low, input->high};
+    if (!input->cropped)
+        box = input->triangle_count ? sn_triangle_bounds(input) : (sn_bounds){{0, 0, 0}, {0, 0, 0}};
+    vec3 half = v3_sub(v3_scale(box.high, 0.5f), v3_scale(box.low, 0.5f)), middle = v3_add(box.low, half);
     int resolution = clampi(input->resolution, 4, MOST_RESOLUTION);
     volume->cell = v3_largest(half) / (float)resolution * 2;
     if (!(volume->cell > 1e-30f))
@@ -48,7 +60,8 @@ static void mark_columns(sn_volume *volume, const vec3 corners[3], const int fir
         float sign = n[axis] < 0 ? -1.0f : 1.0f;
         for (int k = 0; k < 3; k++) {
             float a = -sign * (p[(k + 1) % 3][v] - p[k][v]), b = sign * (p[(k + 1) % 3][u] - p[k][u]);
-            edges[axis][k][0] = a, edges[axis][k][1] = b;
+            edges[axis][k][0] = a;
+            edges[axis][k][1] = b;
             edges[axis][k][2] = 0.501f * (fabsf(a) + fabsf(b)) - a * p[k][u] - b * p[k][v];
         }
     }
@@ -159,9 +172,10 @@ static bool fill(sn_volume *volume, sn_pool *scratch) {
     int *stack = SN_RAW(scratch, int, volume->count);
     if (scratch->failed)
         return false;
-    for (int d = 0; d < 27; d++) {
-        if (d != 13)
-            vote(volume, d % 3 - 1, d / 3 % 3 - 1, d / 9 - 1, blocked, votes);
+    for (int d = 0; d < SN_NEIGHBOURHOOD; d++) {
+        vec3 step = cube_offset(1, d);
+        if (d != SN_OWN_CELL)
+            vote(volume, (int)step.x, (int)step.y, (int)step.z, blocked, votes);
     }
     for (int z = 0, i = 0; z < volume->size[2]; z++) {
         for (int y = 0; y < volume->size[1]; y++) {
@@ -208,7 +222,9 @@ static void spread_line(float *line, int count, int stride) {
                 break;
         }
         top++;
-        sites[top] = i, heights[top] = value, starts[top] = top ? start : -SN_VOLUME_FAR;
+        sites[top] = i;
+        heights[top] = value;
+        starts[top] = top ? start : -SN_VOLUME_FAR;
     }
     for (int i = 0, k = 0; top >= 0 && i < count; i++) {
         while (k < top && starts[k + 1] < (float)i)
@@ -251,7 +267,9 @@ float sn_volume_sample(const sn_volume *volume, const float *field, vec3 point) 
     float z = clampf(p.z, 0, (float)volume->size[2] - 1.001f);
     const float *f = field + volume_index(volume, (int)x, (int)y, (int)z);
     int row = volume->size[0], layer = row * volume->size[1];
-    x -= (float)(int)x, y -= (float)(int)y, z -= (float)(int)z;
+    x -= (float)(int)x;
+    y -= (float)(int)y;
+    z -= (float)(int)z;
     float near = lerpf(lerpf(f[0], f[1], x), lerpf(f[row], f[row + 1], x), y);
     f += layer;
     return lerpf(near, lerpf(lerpf(f[0], f[1], x), lerpf(f[row], f[row + 1], x), y), z);

@@ -6,7 +6,7 @@
 #define SN_GEOMETRY_VOLUME_H
 
 #include "base/pool.h"
-#include "base/vec.h"
+#include "geometry/bounds.h"
 
 enum { SN_CELL_OUTSIDE = 0, SN_CELL_SURFACE = 1, SN_CELL_INSIDE = 2 }; /* A cell that is not zero is solid. */
 enum { SN_VOLUME_MARGIN = 2 }; /* Outside cells on every side, so that a solid cell's neighbours always exist. */
@@ -31,6 +31,9 @@ typedef struct sn_volume_input {
     int longest_rim; /* The most edges round a hole that is closed, from 5. Default 0: 16, which is also the limit. */
 } sn_volume_input;
 
+/* The box round the triangles, without the vertices that none of them uses. */
+sn_bounds sn_triangle_bounds(const sn_volume_input *input);
+
 /* The arrays are blocks of `pool`. Each is false when out of memory. */
 bool sn_volume_make(const sn_volume_input *input, sn_pool *pool, sn_volume *volume);
 bool sn_volume_measure(sn_volume *volume, sn_pool *pool);
@@ -45,6 +48,22 @@ uint32_t (*sn_patch_holes(const sn_volume_input *input, sn_pool *pool, int *tria
 
 /* A field of a float a cell, interpolated. Beyond the grid it has the value at the border. */
 float sn_volume_sample(const sn_volume *volume, const float *field, vec3 point);
+
+/* A cell and the 26 that touch it, with X running fastest. */
+enum { SN_NEIGHBOURHOOD = 27, SN_OWN_CELL = 13 };
+typedef struct sn_neighbourhood {
+    int steps[SN_NEIGHBOURHOOD];       /* To add to the cell's index. */
+    float distances[SN_NEIGHBOURHOOD]; /* In cells. */
+} sn_neighbourhood;
+sn_neighbourhood sn_volume_neighbourhood(const sn_volume *volume);
+
+/* The cube of cells within `reach` of one cell along each axis: how many there are, and the offset of each in cells. */
+static inline int cube_cells(int reach) { return (2 * reach + 1) * (2 * reach + 1) * (2 * reach + 1); }
+static inline vec3 cube_offset(int reach, int index) {
+    int side = 2 * reach + 1;
+    int x = index % side - reach, y = index / side % side - reach, z = index / (side * side) - reach;
+    return v3((float)x, (float)y, (float)z);
+}
 
 static inline int volume_index(const sn_volume *volume, int x, int y, int z) {
     return (z * volume->size[1] + y) * volume->size[0] + x;

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { LONGEST_RIM = 16, SEARCH_STEPS = 200 };
+enum { LONGEST_RIM = 16 };   /* Edges round a hole that is closed. */
+enum { SEARCH_STEPS = 200 }; /* Vertices that the search for one loop may visit, which bounds the work on a soup. */
 
 /* Neighbour lists: those of vertex v are items[starts[v]] up to items[starts[v + 1]]. A used item is -1. */
 typedef struct lists {
@@ -59,10 +60,13 @@ static lists list_rims(lists edges, int vertex_count, sn_pool *pool) {
                 uses[edges.items[i]]++;
             for (int i = edges.starts[v]; i < edges.starts[v + 1]; i++) {
                 int other = edges.items[i];
-                if (uses[other] == 1 && pass == 0)
-                    rims.starts[v + 2]++, rims.starts[other + 2]++;
-                else if (uses[other] == 1 && rims.items)
-                    rims.items[rims.starts[v + 1]++] = other, rims.items[rims.starts[other + 1]++] = v;
+                if (uses[other] == 1 && pass == 0) {
+                    rims.starts[v + 2]++;
+                    rims.starts[other + 2]++;
+                } else if (uses[other] == 1 && rims.items) {
+                    rims.items[rims.starts[v + 1]++] = other;
+                    rims.items[rims.starts[other + 1]++] = v;
+                }
                 uses[other] = 0;
             }
         }
@@ -91,8 +95,11 @@ static int find_loop(lists rims, int from, int to, int longest, int *loop) {
             }
             while (k < count && seen[k].vertex != next)
                 k++;
-            if (next >= 0 && next != to && k == count)
-                seen[count].vertex = next, seen[count].previous = head, seen[count++].length = seen[head].length + 1;
+            if (next >= 0 && next != to && k == count) {
+                seen[count].vertex = next;
+                seen[count].previous = head;
+                seen[count++].length = seen[head].length + 1;
+            }
         }
     }
     return 0;
@@ -111,8 +118,10 @@ static int triangulate(const vec3 *positions, int *loop, int length, uint32_t (*
         float shortest = INFINITY;
         for (int i = 0; i < length; i++) {
             float chord = v3_distance2(positions[loop[(i + length - 1) % length]], positions[loop[(i + 1) % length]]);
-            if (chord < shortest)
-                shortest = chord, best = i;
+            if (chord < shortest) {
+                shortest = chord;
+                best = i;
+            }
         }
         for (int k = 0; k < 3; k++)
             triangles[count][k] = (uint32_t)loop[(best + length - 1 + k) % length];

@@ -72,8 +72,10 @@ static bool keep_triangles(const sn_trimesh *source, sn_pool *pool, sn_weld *wel
             if (!memcmp(key, other, sizeof key))
                 break;
         }
-        if (!same)
-            next[count] = *head, *head = ++count;
+        if (!same) {
+            next[count] = *head;
+            *head = ++count;
+        }
     }
     sn_pool_free(pool, heads);
     sn_pool_free(pool, next);

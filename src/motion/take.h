@@ -45,8 +45,7 @@ typedef struct sn_footwork {
 
 /* Each returns false when out of memory. The contacts, from the stances as they were last read; */
 bool sn_footwork_contacts(sn_footwork *plan, sn_pool *pool);
-/* the floor's motion, and the floor's height that puts them on it, where a capture's is trusted less than an artist's;
- */
+/* the floor's motion, and its height that puts them on it, where a capture's is trusted less than an artist's; */
 bool sn_footwork_ground(sn_footwork *plan, bool captured, sn_pool *pool);
 /* a step toward the swivels that keep a wide pelvis over its feet; */
 bool sn_footwork_swivel(sn_footwork *plan, sn_pool *pool);

@@ -1,10 +1,10 @@
-/* Putting an armature into a model. glTF ignores the transform of a skinned mesh's node, so every transform above a
- * mesh is baked into its vertices, along with the placement, and those nodes become identities. */
+/* Putting an armature into a model: the scene is placed on the floor, its old rig goes, the joints become nodes, and
+ * each mesh gets a skin that is yet to be weighted. */
 #include "model/frame.h"
 #include "model/helper.h"
 #include "model/strip.h"
 #include "rig/armature.h"
-#include "rig/debris.h"
+#include "rig/bake.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,14 +14,13 @@ typedef struct attachment {
     sinew_model *model;
     sn_pool *pool;
     sn_frame frame;
-    bool *shown;
-    bool *flattened;     /* A flag a node: a shown mesh is at it or below it. */
     transform placement; /* Its scale is even. */
     sinew_report *report;
 } attachment;
 
 static void warn_of_size(const attachment *a, float height) {
-    if (!sn_template_is_person(a->armature->kind) || (height > 0.1f && height < 12))
+    static const float DOLL = 0.1f, GIANT = 12; /* In metres. A person outside these is likely in another unit. */
+    if (!sn_template_is_person(a->armature->kind) || (height > DOLL && height < GIANT))
         return;
     /* In whole units, as a float would be spelt by the locale. */
     sn_warn_doubtful(a->report, "%s: the figure is about %d %s tall; rig it with a height in metres to scale it",
@@ -31,13 +30,14 @@ static void warn_of_size(const attachment *a, float height) {
 
 /* A skeleton from another file may be in another unit, or about another origin. */
 static void warn_if_astray(const attachment *a, const sn_surface *surface) {
+    static const float FAR_OUTSIDE = 0.5f; /* Of the diagonal of the scene's box, from that box. */
     float size = v3_distance(surface->low, surface->high);
     int count = 0, outside = 0;
     for (const sn_joint *joint = a->armature->joints; joint != SN_PAST(a->armature->joints, a->armature->joint_count);
          joint++) {
         vec3 nearest = v3_min(surface->high, v3_max(surface->low, joint->position));
         count += joint->deforms;
-        outside += joint->deforms && v3_distance(nearest, joint->position) > 0.5f * size;
+        outside += joint->deforms && v3_distance(nearest, joint->position) > FAR_OUTSIDE * size;
     }
     if (2 * outside > count)
         sn_warn_doubtful(a->report,
@@ -45,128 +45,39 @@ static void warn_if_astray(const attachment *a, const sn_surface *surface) {
                          sn_model_label(a->model), outside, count);
 }
 
-static sinew_status find_placement(attachment *a, const sinew_rig_options *options) {
+static sn_span measure_span(const sn_surface *surface, vec3 up) {
+    sn_volume_input mesh = {.positions = surface->positions,
+                            .triangles = (const uint32_t(*)[3])surface->triangles,
+                            .vertex_count = surface->vertex_count,
+                            .triangle_count = surface->triangle_count};
+    sn_kept kept = sn_find_debris(&mesh);
+    return sn_kept_span(&mesh, &kept, up);
+}
+
+static sinew_status find_placement(attachment *a, const sinew_rig_options *options, const sn_span *known) {
     const sinew_armature *armature = a->armature;
     sn_surface surface;
     SN_TRY(sn_surface_gather(a->model, &a->frame, SN_SURFACE_SCENE, a->pool, &surface, a->report));
     if (!surface.vertex_count)
         return SN_FAIL(a->report, SINEW_ERROR_INPUT, "%s: the scene has no mesh", sn_model_label(a->model));
     warn_if_astray(a, &surface);
-    float floor = INFINITY, top = -INFINITY;
-    /* A speck, or a vertex that no face uses, is neither a sole nor a crown. */
-    sn_kept_box box;
-    sn_find_debris(&(sn_volume_input){.positions = surface.positions,
-                                      .triangles = (const uint32_t(*)[3])surface.triangles,
-                                      .vertex_count = surface.vertex_count,
-                                      .triangle_count = surface.triangle_count},
-                   &box);
-    size_t corners = 3 * (size_t)surface.triangle_count;
-    for (size_t i = 0; i < (corners ? corners : (size_t)surface.vertex_count); i++) {
-        vec3 point = surface.positions[corners ? surface.triangles[i / 3][i % 3] : i];
-        if (corners && !box_keeps(&box, point))
-            continue;
-        floor = minf(floor, v3_dot(point, armature->up));
-        top = maxf(top, v3_dot(point, armature->up));
-    }
+    sn_span span = known ? *known : measure_span(&surface, armature->up);
     sn_pool_free(a->pool, surface.positions);
     sn_pool_free(a->pool, surface.triangles);
-    float scale = options->height > 0 ? options->height / (top - floor) : 1;
+    float scale = options->height > 0 ? options->height / (span.top - span.floor) : 1;
     if (!isfinite(scale))
         return SN_FAIL(a->report, SINEW_ERROR_INPUT, "%s: it is flat, and cannot be given a height",
                        sn_model_label(a->model));
     if (options->height == 0)
-        warn_of_size(a, top - floor);
+        warn_of_size(a, span.top - span.floor);
     a->placement = (transform){{0, 0, 0}, quat_identity(), {scale, scale, scale}};
     if (!options->keep_placement) {
         vec3 root = armature->joints[0].position, left = v3_cross(armature->up, armature->forward);
-        root = v3_madd(root, armature->up, floor - v3_dot(root, armature->up));
+        root = v3_madd(root, armature->up, span.floor - v3_dot(root, armature->up));
         a->placement.rotation = quat_conjugate(sn_quat_from_axes(left, armature->up, armature->forward));
         a->placement.translation = v3_neg(transform_point(a->placement, root));
     }
     return SINEW_OK;
-}
-
-static bool is_identity(const affine *map) {
-    affine identity = affine_identity();
-    for (int c = 0; c < 4; c++) {
-        if (v3_distance2(affine_column(map, c), affine_column(&identity, c)) != 0)
-            return false;
-    }
-    return true;
-}
-
-static sinew_status bake_meshes(attachment *a) {
-    sinew_model *model = a->model;
-    int *users = sn_model_mesh_users(model, a->pool);
-    if (!users)
-        return SN_NO_MEMORY(a->report);
-    affine placement = affine_from_transform(a->placement);
-    for (int i = 0; i < model->node_count; i++) {
-        sn_node *node = &model->nodes[i];
-        if (node->mesh < 0 || !a->shown[i])
-            continue;
-        if (sn_node_own_mesh(model, i, users) < 0)
-            return SN_NO_MEMORY(a->report);
-        affine map = affine_mul(&placement, node->skin >= 0 ? &a->frame.placements[node->skin] : &a->frame.worlds[i]);
-        if (!sn_affine_is_finite(&map))
-            return SN_FAIL(a->report, SINEW_ERROR_INPUT, "%s: node %d is past the range of a float",
-                           sn_model_label(model), i);
-        if (!is_identity(&map))
-            sn_mesh_transform(&model->meshes[node->mesh], &map);
-        for (int above = i; above >= 0 && !a->flattened[above]; above = model->nodes[above].parent)
-            a->flattened[above] = true;
-    }
-    return SINEW_OK;
-}
-
-static void carry_channel(const sn_channel *channel, transform by) {
-    bool cubic = channel->interpolation == SINEW_CUBIC;
-    for (int k = 0; k < channel->key_count * (cubic ? 3 : 1); k++) {
-        float *value = channel->values + k * channel->width;
-        if (channel->property == SINEW_ROTATION) {
-            quat q = quat_mul(by.rotation, (quat){value[0], value[1], value[2], value[3]});
-            v3_store(value, quat_xyz(q)), value[3] = q.w;
-        } else if (channel->property == SINEW_SCALE) {
-            v3_store(value, v3_mul(by.scale, v3_load(value)));
-        } else if (channel->property == SINEW_TRANSLATION) {
-            vec3 p = transform_point(by, v3_load(value));
-            v3_store(value, cubic && k % 3 != 1 ? v3_sub(p, by.translation) : p);
-        }
-    }
-}
-
-/* Cameras, lights and empties keep their place beside the meshes, and their motion. */
-static void flatten_nodes(attachment *a) {
-    sinew_model *model = a->model;
-    affine placement = affine_from_transform(a->placement);
-    int dropped = 0;
-    for (int c = 0; c < model->clip_count; c++) {
-        for (int i = 0; i < model->clips[c].channel_count; i++) {
-            const sn_channel *channel = &model->clips[c].channels[i];
-            if (channel->node < 0 || !a->shown[channel->node] || channel->property > SINEW_SCALE)
-                continue;
-            int parent = model->nodes[channel->node].parent;
-            affine above = parent < 0 ? placement : affine_mul(&placement, &a->frame.worlds[parent]);
-            dropped += a->flattened[channel->node];
-            if (!a->flattened[channel->node] && (parent < 0 || a->flattened[parent]) && !is_identity(&above))
-                carry_channel(channel, sn_affine_to_transform(&above));
-        }
-    }
-    for (int i = 0; i < model->node_count; i++) {
-        sn_node *node = &model->nodes[i];
-        affine world = affine_mul(&placement, &a->frame.worlds[i]);
-        if (a->flattened[i])
-            node->local = transform_identity();
-        else if (a->shown[i] && (node->parent < 0 || a->flattened[node->parent]))
-            node->local = sn_affine_to_transform(&world);
-    }
-    if (model->skin_count && model->clip_count)
-        sn_warn_dropped(a->report, "%s: the old skeleton's motion is dropped with it", sn_model_label(model));
-    else if (dropped)
-        sn_warn_dropped(a->report,
-                        "%s: %d channels that moved the meshes' nodes are dropped, as a skinned mesh follows its "
-                        "joints alone",
-                        sn_model_label(model), dropped);
 }
 
 /* A mesh named "Head" must not be taken for the joint. */
@@ -177,13 +88,15 @@ static bool rename_namesakes(attachment *a) {
         sn_node *node = &a->model->nodes[i];
         if (sinew_armature_find(a->armature, node->name) < 0)
             continue;
-        size_t size = strlen(node->name) + 8;
+        size_t size = strlen(node->name) + sizeof "_mesh";
         char *name = SN_NEW(&a->model->pool, char, size);
         if (!name)
             return false;
         snprintf(name, size, "%s_%s", node->name, node->mesh >= 0 ? "mesh" : "old");
-        if (count++ == 0)
-            old_name = node->name, new_name = name;
+        if (count++ == 0) {
+            old_name = node->name;
+            new_name = name;
+        }
         node->name = name;
     }
     if (count == 1)
@@ -205,7 +118,8 @@ static bool add_joints(attachment *a, int *nodes, int *first_deforming) {
         return false;
     for (int j = count - 1; j >= 0; j--) {
         const sn_joint *joint = &armature->joints[j];
-        skinned += in_skin[j] |= joint->deforms;
+        in_skin[j] |= joint->deforms;
+        skinned += in_skin[j];
         roots += joint->parent < 0;
         if (joint->parent >= 0)
             in_skin[joint->parent] |= in_skin[j];
@@ -241,6 +155,8 @@ static bool add_joints(attachment *a, int *nodes, int *first_deforming) {
 
 /* One that has been moved off its bone, or turned on it, is an ordinary joint. */
 static bool drive_twist_bones(const attachment *a, const int *nodes) {
+    static const float MOST_OFFSET = 1e-3f, LEAST_SHARE = 0.01f, MOST_SHARE = 0.99f; /* Of the bone's length. */
+    static const float MOST_TURN = 2e-3f;                                            /* In radians. */
     for (int j = 0; j < a->armature->joint_count; j++) {
         const sn_joint *joint = &a->armature->joints[j];
         int main_child = joint->twists && joint->parent >= 0 ? sn_armature_main_child(a->armature, joint->parent) : -1;
@@ -250,8 +166,9 @@ static bool drive_twist_bones(const attachment *a, const int *nodes) {
         sn_helper helper = {nodes[main_child], SN_HELPER_TWIST,
                             segment_parameter(own.translation, v3(0, 0, 0), source.translation), source.rotation};
         float off = v3_distance(own.translation, v3_scale(source.translation, helper.share));
-        bool on_bone = off < 1e-3f * v3_length(source.translation) && quat_angle(own.rotation) < 2e-3f;
-        if (on_bone && helper.share > 0.01f && helper.share < 0.99f && !sn_node_set_helper(a->model, nodes[j], &helper))
+        bool on_bone = off < MOST_OFFSET * v3_length(source.translation) && quat_angle(own.rotation) < MOST_TURN;
+        if (on_bone && helper.share > LEAST_SHARE && helper.share < MOST_SHARE &&
+            !sn_node_set_helper(a->model, nodes[j], &helper))
             return false;
     }
     return true;
@@ -271,48 +188,54 @@ static bool skin_meshes(attachment *a, int joint) {
             if (!p->joints || !p->weights)
                 return false;
             p->influence_count = 1;
-            for (int v = 0; v < p->vertex_count; v++)
-                p->joints[v] = (uint16_t)joint, p->weights[v] = 1;
+            for (int v = 0; v < p->vertex_count; v++) {
+                p->joints[v] = (uint16_t)joint;
+                p->weights[v] = 1;
+            }
         }
     }
     return shown != NULL;
 }
 
-static sinew_status attach(attachment *a, const sinew_rig_options *options, int *nodes) {
+static bool has_deforming_joint(const sinew_armature *armature) {
+    for (int j = 0; j < armature->joint_count; j++) {
+        if (armature->joints[j].deforms)
+            return true;
+    }
+    return false;
+}
+
+static sinew_status attach(attachment *a, const sinew_rig_options *options, const sn_span *span, int *nodes) {
     sinew_model *model = a->model;
-    int joint = 0;
-    while (joint < a->armature->joint_count && !a->armature->joints[joint].deforms)
-        joint++;
-    if (joint == a->armature->joint_count)
+    if (!has_deforming_joint(a->armature))
         return SN_FAIL(a->report, SINEW_ERROR_INPUT, "the skeleton has no joint that deforms");
-    a->shown = sn_model_shown_nodes(model, a->pool);
-    a->flattened = SN_NEW(a->pool, bool, model->node_count);
+    bool *flattened = SN_NEW(a->pool, bool, model->node_count);
     nodes = nodes ? nodes : SN_NEW(a->pool, int, a->armature->joint_count);
     if (a->pool->failed || !sn_frame_bind(model, a->pool, &a->frame))
         return SN_NO_MEMORY(a->report);
-    SN_TRY(find_placement(a, options));
-    SN_TRY(bake_meshes(a));
-    flatten_nodes(a);
-    joint = -1;
+    SN_TRY(find_placement(a, options, span));
+    SN_TRY(sn_bake_transforms(model, &a->frame, a->placement, a->pool, flattened, a->report));
     if (model->skin_count)
         sn_model_drop_setups(model, a->report);
     const char **names = SN_NEW(a->pool, const char *, model->node_count);
-    if (!names || !sn_model_strip_rig(model, a->flattened, a->pool))
+    if (!names || !sn_model_strip_rig(model, flattened, a->pool))
         return SN_NO_MEMORY(a->report);
     sn_succession succession = {a->armature, nodes, names, model->node_count};
     for (int i = 0; i < model->node_count; i++)
         names[i] = model->nodes[i].name;
-    if (!rename_namesakes(a) || !add_joints(a, nodes, &joint) || !drive_twist_bones(a, nodes) || !skin_meshes(a, joint))
+    int first_deforming = -1;
+    if (!rename_namesakes(a) || !add_joints(a, nodes, &first_deforming) || !drive_twist_bones(a, nodes) ||
+        !skin_meshes(a, first_deforming))
         return SN_NO_MEMORY(a->report);
     sn_vrm_follow(model, &succession, a->report);
     return SINEW_OK;
 }
 
 sinew_status sn_armature_attach(const sinew_armature *armature, sinew_model *draft, const sinew_rig_options *options,
-                                int *nodes, sinew_report *report) {
+                                const sn_span *span, int *nodes, sinew_report *report) {
     sn_pool pool = sn_model_scratch(draft);
     attachment a = {.armature = armature, .model = draft, .pool = &pool, .report = report};
-    sinew_status status = attach(&a, options, nodes);
+    sinew_status status = attach(&a, options, span, nodes);
     sn_pool_release(&pool);
     return status;
 }
@@ -326,5 +249,5 @@ sinew_status sinew_armature_attach(const sinew_armature *armature, sinew_model *
     SN_TRY(sn_rig_check_bare(model, &options, report));
     sinew_model *draft;
     SN_TRY(sinew_model_clone(model, &draft, report));
-    return sn_model_commit(model, draft, sn_armature_attach(armature, draft, &options, NULL, report));
+    return sn_model_commit(model, draft, sn_armature_attach(armature, draft, &options, NULL, NULL, report));
 }

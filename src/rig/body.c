@@ -1,197 +1,80 @@
-/* Makes the solid: voxels, joined into one piece, each with its depth and its toll. */
+/* Makes the solid: connected voxels, each with its depth and the cost of a step through it. */
 #include "rig/body.h"
 
-#include <stdlib.h>
+#include <assert.h>
 #include <string.h>
 
-enum { WANTED_VOXELS = 30000, MOST_PIECES = 64, PIECE_PROBES = 600 };
+#include "rig/connect.h"
 
-/* A connected run of `order`. */
-typedef struct piece {
-    int first, count;
-    bool joined;
-} piece;
-
-static int compare_pieces(const void *a, const void *b) {
-    const piece *p = a, *q = b;
-    return p->count != q->count ? q->count - p->count : p->first - q->first;
-}
-
-/* Lists the solid cells piece by piece, and returns the pieces, largest first. */
-static int find_pieces(const sn_volume *volume, uint8_t *seen, int *order, piece **pieces, sn_pool *pool) {
-    int count = 0, steps[27];
-    for (int d = 0; d < 27; d++)
-        steps[d] = volume_index(volume, d % 3 - 1, d / 3 % 3 - 1, d / 9 - 1);
-    for (int seed = 0, end = 0; seed < volume->count; seed++) {
-        if (!volume->cells[seed] || seen[seed])
-            continue;
-        int first = end;
-        seen[order[end++] = seed] = 1;
-        for (int head = first; head < end; head++) {
-            for (int d = 0; d < 27; d++) {
-                int next = order[head] + steps[d];
-                if (volume->cells[next] && !seen[next])
-                    seen[order[end++] = next] = 1;
+/* For each voxel, the neighbour towards which the depth rises most steeply; itself on a ridge of the depth. */
+static void find_ascents(const sn_body *body, int *uphill) {
+    static const float RIDGE_SLOPE = 0.4f; /* Depth for a unit of length. Off a ridge it rises by up to 1. */
+    const sn_volume *volume = &body->volume;
+    sn_neighbourhood around = sn_volume_neighbourhood(volume);
+    float inverse_lengths[SN_NEIGHBOURHOOD];
+    for (int d = 0; d < SN_NEIGHBOURHOOD; d++)
+        inverse_lengths[d] = d == SN_OWN_CELL ? 0 : 1 / (around.distances[d] * volume->cell);
+    for (int v = 0; v < body->voxel_count; v++) {
+        float steepest = RIDGE_SLOPE;
+        uphill[v] = v;
+        for (int d = 0; d < SN_NEIGHBOURHOOD; d++) {
+            int cell = body->voxels[v].cell + around.steps[d];
+            float slope = (volume->depth[cell] - body->voxels[v].depth) * inverse_lengths[d];
+            if (slope > steepest) {
+                steepest = slope;
+                uphill[v] = body->ids[cell];
             }
         }
-        if (!SN_RESERVE(pool, *pieces, count + 1))
-            return 0;
-        (*pieces)[count++] = (piece){first, end - first, false};
-    }
-    if (count)
-        qsort(*pieces, (size_t)count, sizeof **pieces, compare_pieces);
-    return count;
-}
-
-static int nearest_cell(const sn_volume *volume, const int *order, piece p, int stride, vec3 to) {
-    int best = order[p.first];
-    float least = INFINITY;
-    for (int i = p.first; i < p.first + p.count; i += stride) {
-        float distance = v3_distance2(volume_centre(volume, order[i]), to);
-        if (distance < least)
-            least = distance, best = order[i];
-    }
-    return best;
-}
-
-/* Walks back and forth between two pieces, which ends at a pair of cells that face each other. */
-static float gap_between(const sn_volume *volume, const int *order, piece a, piece b, vec3 ends[2]) {
-    ends[0] = v3(0, 0, 0);
-    for (int i = 0; i < a.count; i++)
-        ends[0] = v3_madd(ends[0], volume_centre(volume, order[a.first + i]), 1 / (float)a.count);
-    for (int round = 0; round < 2; round++) {
-        ends[1] = volume_centre(volume, nearest_cell(volume, order, b, 1 + b.count / (8 * PIECE_PROBES), ends[0]));
-        ends[0] = volume_centre(volume, nearest_cell(volume, order, a, 1 + a.count / PIECE_PROBES, ends[1]));
-    }
-    return v3_distance(ends[0], ends[1]);
-}
-
-static void draw_bridge(sn_volume *volume, const vec3 ends[2], int thickness) {
-    int steps = 1 + (int)(2 * v3_distance(ends[0], ends[1]) / volume->cell), side = 2 * thickness + 1;
-    float margin = SN_VOLUME_MARGIN * volume->cell;
-    vec3 low = v3_add(volume->origin, v3(margin, margin, margin));
-    vec3 high = v3_sub(volume_centre(volume, volume->count - 1), v3(margin, margin, margin));
-    for (int i = 0; i <= steps; i++) {
-        for (int d = 0; d < side * side * side; d++) {
-            int x = d % side - thickness, y = d / side % side - thickness, z = d / (side * side) - thickness;
-            vec3 p = v3_madd(v3_lerp(ends[0], ends[1], (float)i / (float)steps), v3((float)x, (float)y, (float)z),
-                             volume->cell);
-            volume->cells[volume_cell_at(volume, v3_min(high, v3_max(low, p)))] = SN_CELL_INSIDE;
-        }
+        assert(uphill[v] >= 0); /* Only a solid cell has any depth. */
     }
 }
 
-/* Grows a spanning tree from the piece `main`. A floating hand is joined; a speck, or a prop that lies apart, is not.
- */
-static void join_pieces(sn_volume *volume, const int *order, piece *pieces, int count, int main, float widest_gap) {
-    int considered = mini(count, MOST_PIECES), latest = main;
-    float gaps[MOST_PIECES];
-    vec3 ends[MOST_PIECES][2], found[2];
-    bool bridged[MOST_PIECES] = {false};
-    for (int i = 0; i < considered; i++)
-        gaps[i] = INFINITY;
-    while (latest >= 0) {
-        pieces[latest].joined = true;
-        int next = -1;
-        for (int i = 0; i < considered; i++) {
-            float share = (float)pieces[i].count / (float)pieces[main].count;
-            if (pieces[i].joined || share < 0.002f)
-                continue;
-            float gap = gap_between(volume, order, pieces[i], pieces[latest], found);
-            if (gap < gaps[i] && gap < maxf(3 * volume->cell, widest_gap * minf(1, share * 50)))
-                gaps[i] = gap, ends[i][0] = found[0], ends[i][1] = found[1];
-            if (gaps[i] < (next < 0 ? INFINITY : gaps[next]))
-                next = i;
-        }
-        if ((latest = next) >= 0)
-            bridged[next] = true;
-    }
-    for (int i = 0; i < count; i++) {
-        for (int k = 0; !pieces[i].joined && k < pieces[i].count; k++)
-            volume->cells[order[pieces[i].first + k]] = SN_CELL_OUTSIDE;
-    }
-    for (int i = 0; i < considered; i++) {
-        if (bridged[i])
-            draw_bridge(volume, ends[i], 1);
-    }
-}
-
-/* Keeps the largest piece, or with `about_origin` the one there, and what can be joined to it. */
-static bool make_connected(sn_volume *volume, bool about_origin, sn_pool *pool) {
-    uint8_t *seen = SN_NEW(pool, uint8_t, volume->count);
-    int *order = SN_RAW(pool, int, volume->count), main = 0;
-    piece *pieces = NULL;
-    int count = seen && order ? find_pieces(volume, seen, order, &pieces, pool) : 0;
-    if (!pieces || !count) {
-        volume->cells[volume->count / 2] = SN_CELL_INSIDE; /* So that a body always has a voxel. */
-        return !pool->failed;
-    }
-    float least = INFINITY;
-    for (int i = 0; about_origin && i < mini(count, 4) && pieces[i].count * 8 > pieces[0].count; i++) {
-        float distance = v3_length(volume_centre(volume, nearest_cell(volume, order, pieces[i], 1, v3(0, 0, 0))));
-        if (distance < least)
-            least = distance, main = i;
-    }
-    join_pieces(volume, order, pieces, count, main, about_origin ? 0 : 0.2f);
-    sn_pool_free(pool, seen);
-    sn_pool_free(pool, order);
-    return !pool->failed;
-}
-
-/* The toll compares a voxel's depth with the ridge above it, so a thin arm is as cheap to follow as the trunk. */
-static void set_tolls(sn_body *body) {
-    const sn_volume *volume = &body->volume;
-    int steps[27], *uphill = body->ways;
-    float rates[27];
-    for (int d = 0; d < 27; d++) {
-        int x = d % 3 - 1, y = d / 3 % 3 - 1, z = d / 9 - 1;
-        steps[d] = volume_index(volume, x, y, z);
-        rates[d] = d == 13 ? 0 : 1 / (sqrtf((float)(x * x + y * y + z * z)) * volume->cell);
-    }
+/* A voxel's depth is compared with that of the ridge above it, so a thin arm is as cheap to follow as the trunk. */
+static void set_step_costs(sn_body *body) {
+    static const float SKIN_COST = 6;    /* What a step on the skin costs more than one on the ridge. */
+    static const float THIN_COST = 0.8f; /* What a step costs more at a depth of one cell, so that paths avoid films. */
+    int *uphill = body->parents;
+    find_ascents(body, uphill);
     for (int v = 0; v < body->voxel_count; v++) {
-        float steepest = 0.4f;
-        uphill[v] = v;
-        for (int d = 0; d < 27; d++) {
-            float slope = (volume->depth[body->voxels[v].cell + steps[d]] - body->voxels[v].depth) * rates[d];
-            if (slope > steepest)
-                steepest = slope, uphill[v] = body->ids[body->voxels[v].cell + steps[d]];
-        }
-    }
-    for (int v = 0; v < body->voxel_count; v++) {
-        int top = v;
-        while (uphill[top] != top)
-            top = uphill[top];
-        uphill[v] = top;
+        int ridge = v;
+        while (uphill[ridge] != ridge)
+            ridge = uphill[ridge];
+        uphill[v] = ridge;
         sn_voxel *voxel = &body->voxels[v];
-        float off_centre = 1 - voxel->depth / body->voxels[top].depth;
-        voxel->toll = 1 + 6 * off_centre + 0.8f * volume->cell / voxel->depth;
+        assert(voxel->depth > 0);
+        float off_centre = 1 - voxel->depth / body->voxels[ridge].depth;
+        voxel->step_cost = 1 + SKIN_COST * off_centre + THIN_COST * body->volume.cell / voxel->depth;
     }
 }
 
-void sn_body_raise_walls(sn_body *body) {
+void sn_body_count_inner_skin(sn_body *body) {
+    static const float SURFACE_DEPTH = 0.25f; /* In cells: what sn_volume_measure gives the outermost cells. */
     sn_volume *volume = &body->volume;
     for (int i = 0; i < volume->count; i++)
         volume->depth[i] = volume->cells[i] == SN_CELL_INSIDE ? SN_VOLUME_FAR : 0;
     sn_volume_spread(volume, volume->depth);
-    for (sn_voxel *voxel = body->voxels; voxel < body->voxels + body->voxel_count; voxel++)
-        voxel->depth = volume->depth[voxel->cell] = (sqrtf(volume->depth[voxel->cell]) + 0.25f) * volume->cell;
-    body->walled = true;
-    set_tolls(body);
+    for (sn_voxel *voxel = body->voxels; voxel < body->voxels + body->voxel_count; voxel++) {
+        voxel->depth = (sqrtf(volume->depth[voxel->cell]) + SURFACE_DEPTH) * volume->cell;
+        volume->depth[voxel->cell] = voxel->depth;
+    }
+    body->inner_skin = true;
+    set_step_costs(body);
 }
 
-static bool finish(sn_body *body, sn_pool *pool) {
+static bool list_voxels(sn_body *body, sn_pool *pool) {
     sn_volume *volume = &body->volume;
-    if (!make_connected(volume, body->piece, pool) || !sn_volume_measure(volume, pool))
+    if (!sn_volume_measure(volume, pool))
         return false;
     int count = 0;
     for (int i = 0; i < volume->count; i++)
         count += volume->cells[i] != SN_CELL_OUTSIDE;
+    assert(count > 0);
     body->ids = SN_RAW(pool, int, volume->count);
     body->voxels = SN_RAW(pool, sn_voxel, count);
     body->costs = SN_RAW(pool, float, count);
-    body->ways = SN_RAW(pool, int, count);
+    body->parents = SN_RAW(pool, int, count);
     body->heap = sn_heap_make(body->costs, count, pool);
-    body->trail = SN_RAW(pool, vec3, count + 1);
+    body->trail = SN_RAW(pool, vec3, count);
     if (pool->failed)
         return false;
     for (int i = 0; i < volume->count; i++) {
@@ -201,58 +84,66 @@ static bool finish(sn_body *body, sn_pool *pool) {
             body->centroid = v3_madd(body->centroid, body->voxels[body->ids[i]].position, 1 / (float)count);
         }
     }
-    set_tolls(body);
+    set_step_costs(body);
     return true;
 }
 
-static bool begin(const sn_shape *shape, const affine *to_shape, sn_pool *pool, sn_body *body, sn_volume_input *input) {
+/* Starts an empty body, and returns the shape's positions in its frame. NULL when out of memory. */
+static vec3 *enter_frame(const sn_shape *shape, const affine *to_shape, sn_pool *pool, sn_body *body) {
     *body = (sn_body){.shape = shape, .to_shape = *to_shape};
     sn_affine_invert(to_shape, &body->from_shape);
     vec3 *positions = SN_RAW(pool, vec3, shape->vertex_count);
     for (int v = 0; positions && v < shape->vertex_count; v++)
         positions[v] = affine_point(&body->from_shape, shape->positions[v]);
-    *input = sn_shape_voxel_input(shape, positions);
-    return positions != NULL;
+    return positions;
+}
+
+/* Cells along the box's longest side. A thin figure gets finer cells than a stout one, so both cost about the same. */
+static int choose_resolution(const sn_shape *shape, vec3 box) {
+    static const float WANTED_VOXELS = 30000, MOST_CELLS = 1.2e6f; /* Solid ones, and all in the box. */
+    static const float FINEST_CELL = 1 / 170.0f, COARSEST_CELL = 1 / 80.0f;
+    float cell = maxf(cbrtf(shape->bulk / WANTED_VOXELS), cbrtf(box.x * box.y * box.z / MOST_CELLS));
+    return (int)(v3_largest(box) / clampf(cell, FINEST_CELL, COARSEST_CELL));
 }
 
 bool sn_body_make(const sn_shape *shape, const affine *to_shape, sn_pool *pool, sn_body *body) {
-    sn_volume_input input;
-    if (!begin(shape, to_shape, pool, body, &input))
+    vec3 *positions = enter_frame(shape, to_shape, pool, body);
+    if (!positions)
         return false;
-    input.low = input.high = input.positions[input.triangles[0][0]];
-    for (int t = 0; t < input.triangle_count; t++) {
-        for (int k = 0; k < 3; k++) {
-            input.low = v3_min(input.low, input.positions[input.triangles[t][k]]);
-            input.high = v3_max(input.high, input.positions[input.triangles[t][k]]);
-        }
-    }
-    input.high.x = maxf(input.high.x, -input.low.x), input.low.x = -input.high.x;
-    vec3 box = v3_sub(input.high, input.low);
-    float cell = maxf(cbrtf(shape->bulk / WANTED_VOXELS), cbrtf(box.x * box.y * box.z / 1.2e6f));
-    input.resolution = (int)(v3_largest(box) / clampf(cell, 1 / 170.0f, 1 / 80.0f));
+    sn_volume_input input = sn_shape_voxel_input(shape, positions);
+    /* The box is symmetric about x = 0, so that a symmetric shape gets symmetric voxels. */
+    sn_bounds box = sn_triangle_bounds(&input);
+    box.high.x = maxf(box.high.x, -box.low.x);
+    box.low.x = -box.high.x;
+    input.low = box.low;
+    input.high = box.high;
+    input.resolution = choose_resolution(shape, bounds_size(box));
     bool made = sn_volume_make(&input, pool, &body->volume);
-    sn_pool_free(pool, input.positions);
-    return made && finish(body, pool);
+    sn_pool_free(pool, positions);
+    return made && sn_connect_to_largest(&body->volume, pool) && list_voxels(body, pool);
 }
 
-bool sn_body_make_piece(const sn_shape *shape, const affine *to_shape, vec3 low, vec3 high, int resolution,
-                        sn_pool *pool, sn_body *body) {
-    sn_volume_input input;
-    if (!begin(shape, to_shape, pool, body, &input))
+bool sn_body_make_piece(const sn_shape *shape, const affine *to_shape, sn_bounds box, int resolution, sn_pool *pool,
+                        sn_body *body) {
+    enum { CAP_ROWS = 2 };
+    vec3 *positions = enter_frame(shape, to_shape, pool, body);
+    if (!positions)
         return false;
-    input.low = low, input.high = high, input.resolution = resolution;
-    body->piece = true;
-    /* All that lies below the box is pressed flat, which caps the cut while the solid is filled. */
-    vec3 *positions = (vec3 *)input.positions;
-    for (int v = 0; v < input.vertex_count; v++)
-        positions[v].y = maxf(positions[v].y, low.y);
+    /* All that lies below the box is pressed flat, which caps the cut while the solid is filled. The cap then goes. */
+    for (int v = 0; v < shape->vertex_count; v++)
+        positions[v].y = maxf(positions[v].y, box.low.y);
+    sn_volume_input input = sn_shape_voxel_input(shape, positions);
+    input.low = box.low;
+    input.high = box.high;
+    input.resolution = resolution;
     sn_volume *volume = &body->volume;
     if (!sn_volume_make(&input, pool, volume))
         return false;
+    assert(volume->size[1] >= SN_VOLUME_MARGIN + CAP_ROWS);
     for (int z = 0; z < volume->size[2]; z++)
         memset(volume->cells + volume_index(volume, 0, 0, z), SN_CELL_OUTSIDE,
-               (size_t)volume->size[0] * (SN_VOLUME_MARGIN + 2));
-    return finish(body, pool);
+               (size_t)volume->size[0] * (SN_VOLUME_MARGIN + CAP_ROWS));
+    return sn_connect_to_origin(volume, pool) && list_voxels(body, pool);
 }
 
 int sn_body_nearest(const sn_body *body, vec3 point) {
@@ -268,14 +159,24 @@ int sn_body_nearest(const sn_body *body, vec3 point) {
 }
 
 vec3 sn_body_core(const sn_body *body, bool on_plane) {
+    static const float CENTROID_PULL = 0.25f; /* The depth that a unit of distance from the centroid is worth. */
     vec3 core = body->centroid;
     float most = -INFINITY;
     for (int v = 0; v < body->voxel_count; v++) {
         const sn_voxel *voxel = &body->voxels[v];
-        float merit = voxel->depth - 0.25f * v3_distance(voxel->position, body->centroid) -
+        float merit = voxel->depth - CENTROID_PULL * v3_distance(voxel->position, body->centroid) -
                       (on_plane ? fabsf(voxel->position.x) : 0);
-        if (merit > most)
-            most = merit, core = voxel->position;
+        if (merit > most) {
+            most = merit;
+            core = voxel->position;
+        }
     }
     return core;
+}
+
+float sn_body_greatest_depth(const sn_body *body) {
+    float depth = 0;
+    for (int v = 0; v < body->voxel_count; v++)
+        depth = maxf(depth, body->voxels[v].depth);
+    return depth;
 }

@@ -1,5 +1,4 @@
-/* Fitting the caller's skeleton: once some joints are placed, each other one keeps its place on the bone that it was
- * by. */
+/* Fitting a user's own skeleton: once some joints are placed, each other one keeps its place on its bone. */
 #include "rig/fit.h"
 
 typedef struct carrier {
@@ -8,27 +7,6 @@ typedef struct carrier {
     quat turn;
     float scale;
 } carrier;
-
-bool sn_armature_copy_joints(const sinew_armature *custom, sinew_armature *armature) {
-    for (int j = 0; j < custom->joint_count; j++) {
-        const sn_joint *joint = &custom->joints[j];
-        if (sn_armature_append(armature, joint->name, joint->parent, joint->position, joint->deforms) != j)
-            return false;
-        armature->joints[j].rotation = joint->rotation, armature->joints[j].oriented = joint->oriented;
-        armature->joints[j].twists = joint->twists;
-    }
-    return true;
-}
-
-bool sn_armature_copy_observations(const sinew_armature *fitted, sinew_armature *armature) {
-    const sn_packing *packing = &fitted->packing;
-    armature->packing = *packing;
-    armature->packing.centres = SN_COPY(&armature->pool, packing->centres, packing->sphere_count);
-    armature->packing.radii = SN_COPY(&armature->pool, packing->radii, packing->sphere_count);
-    armature->packing.edges = SN_COPY(&armature->pool, packing->edges, packing->edge_count);
-    armature->part_samples = SN_COPY(&armature->pool, fitted->part_samples, SN_PART_SAMPLES);
-    return !armature->pool.failed;
-}
 
 static void find_leads(const sinew_armature *custom, const bool *anchored, carrier *carriers) {
     for (int j = custom->joint_count - 1; j >= 0; j--) {
@@ -44,6 +22,8 @@ static void find_leads(const sinew_armature *custom, const bool *anchored, carri
 
 bool sn_armature_carry(const sinew_armature *custom, const bool *anchored, quat turn, float scale,
                        sinew_armature *armature) {
+    static const float SHORTEST_BONE = 1e-3f; /* Of what it has become. A bone that was shorter gives no direction. */
+    static const float MOST_STRETCH = 2;      /* Either way over `scale`, for joints past the last anchor. */
     carrier *carriers = SN_NEW(&armature->pool, carrier, custom->joint_count);
     if (!carriers)
         return false;
@@ -55,19 +35,21 @@ bool sn_armature_carry(const sinew_armature *custom, const bool *anchored, quat 
     sn_joint *joints = armature->joints;
     for (int j = 0; j < custom->joint_count; j++) {
         carrier *c = &carriers[j], above = old[j].parent < 0 ? (carrier){-1, -1, turn, scale} : carriers[old[j].parent];
-        c->anchor = anchored[j] ? j : above.anchor, c->turn = above.turn, c->scale = anchored[j] ? scale : above.scale;
+        c->anchor = anchored[j] ? j : above.anchor;
+        c->turn = above.turn;
+        c->scale = anchored[j] ? scale : above.scale;
         int from = c->anchor < 0 ? first : c->anchor;
         if (c->anchor >= 0 && c->lead >= 0) {
             vec3 before = v3_sub(old[c->lead].position, old[from].position);
             vec3 after = v3_sub(joints[c->lead].position, joints[from].position);
-            if (v3_length(before) * scale > 1e-3f * v3_length(after) && v3_length2(after) > 0) {
+            if (v3_length(before) * scale > SHORTEST_BONE * v3_length(after) && v3_length2(after) > 0) {
                 c->turn = quat_unit(quat_mul(quat_between(quat_rotate(above.turn, before), after), above.turn));
                 c->scale = v3_length(after) / v3_length(before);
             }
         }
         if (!anchored[j]) {
             vec3 offset = quat_rotate(c->turn, v3_sub(old[j].position, old[from].position));
-            float by = c->lead >= 0 ? c->scale : clampf(c->scale, 0.5f * scale, 2 * scale);
+            float by = c->lead >= 0 ? c->scale : clampf(c->scale, scale / MOST_STRETCH, scale * MOST_STRETCH);
             joints[j].position = v3_madd(joints[from].position, offset, by);
             joints[j].confidence = joints[from].confidence;
         }

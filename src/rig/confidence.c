@@ -45,7 +45,10 @@ static float part_doubt(const sn_recognition *seen) {
 }
 
 void sn_creature_evidence(const sn_found_creature *creature, float evidence[SN_EVIDENCE]) {
-    float widest = 0.01f, spreads = 0.01f, count = 1, most_disagreement = 0;
+    /* What a plain figure has, by which each measure is scaled. The weights were fitted to these scales. */
+    static const float LEAST_SPREAD = 0.01f, MEAN_SPREAD = 0.015f, WIDEST_SPREAD = 0.02f, DISAGREEMENT = 0.02f;
+    static const float PENALTY = 4, SHARE_SCALE = 10, LEAST_SYMMETRY = 0.6f;
+    float widest = LEAST_SPREAD, spreads = LEAST_SPREAD, count = 1, most_disagreement = 0;
     for (int mark = 0; mark < SN_MARKS; mark++) {
         if (!counts(creature, mark))
             continue;
@@ -58,28 +61,30 @@ void sn_creature_evidence(const sn_found_creature *creature, float evidence[SN_E
     /* Each but the first two is about 0 for a plain figure, and grows with doubt. */
     const float measures[SN_EVIDENCE] = {1,
                                          creature_is_person(creature),
-                                         logf(widest / 0.02f),
-                                         logf(spreads / count / 0.015f),
-                                         logf(1 + most_disagreement / 0.02f),
-                                         logf(1 + maxf(creature->penalty, 0) / 4),
-                                         10 * share_outside(creature),
-                                         10 * part_doubt(seen),
-                                         1 - smoothstepf(0.6f, 1, seen->symmetry)};
+                                         logf(widest / WIDEST_SPREAD),
+                                         logf(spreads / count / MEAN_SPREAD),
+                                         logf(1 + most_disagreement / DISAGREEMENT),
+                                         logf(1 + maxf(creature->penalty, 0) / PENALTY),
+                                         SHARE_SCALE * share_outside(creature),
+                                         SHARE_SCALE * part_doubt(seen),
+                                         1 - smoothstepf(LEAST_SYMMETRY, 1, seen->symmetry)};
     for (int k = 0; k < SN_EVIDENCE; k++)
         evidence[k] = measures[k];
 }
 
 float sn_creature_recognition_chance(const sn_found_creature *creature) {
+    static const float RULED_OUT = 0.002f, PLAUSIBLE = 0.03f; /* Chances. */
     const sn_recognition *seen = creature->seen;
     /* A plan or axes that were given are believed, unless the network all but rules them out and few hints agree. */
     int hints = 0;
     for (int mark = 0; mark < SN_MARKS; mark++)
         hints += creature->pinned[mark];
-    float belief = smoothstepf(0.002f, 0.03f, minf(seen->kinds[seen->plan], seen->frame_likelihood));
+    float belief = smoothstepf(RULED_OUT, PLAUSIBLE, minf(seen->kinds[seen->plan], seen->frame_likelihood));
     return seen->plan_chance * seen->frame_chance * (hints >= SN_SURVEY_HINTS ? 1 : belief);
 }
 
 void sn_creature_confidence(const sn_found_creature *creature, float confidences[SN_MARK_CHAINS][2]) {
+    static const float LEAST_POWER = 0.5f; /* The surest chain gets the square root of the chance. */
     float evidence[SN_EVIDENCE], odds = 0, doubts[SN_MARK_CHAINS][2] = {{0}}, most = 1e-6f;
     sn_creature_evidence(creature, evidence);
     for (int k = 0; k < SN_EVIDENCE; k++)
@@ -91,5 +96,5 @@ void sn_creature_confidence(const sn_found_creature *creature, float confidences
         most = maxf(most, *doubt);
     }
     for (int k = 0; k < 2 * SN_MARK_CHAINS; k++)
-        confidences[k / 2][k % 2] = powf(chance, maxf(doubts[k / 2][k % 2] / most, 0.5f));
+        confidences[k / 2][k % 2] = powf(chance, maxf(doubts[k / 2][k % 2] / most, LEAST_POWER));
 }

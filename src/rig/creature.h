@@ -1,5 +1,4 @@
-/* A recognised figure with its landmarks in the solid. Its body is in the figure's space: +X left, +Y up, +Z forward.
- */
+/* A recognised figure with its landmarks in the solid, in the figure's space: +X left, +Y up, +Z forward. */
 #ifndef SN_RIG_CREATURE_H
 #define SN_RIG_CREATURE_H
 
@@ -36,6 +35,16 @@ bool sn_creature_embed(sn_found_creature *creature, const sn_prior *prior, sn_po
 void sn_creature_refine(sn_found_creature *creature);
 bool sn_creature_find_legs(sn_found_creature *creature, int least_pairs, sn_pool *pool);
 
+/* Steps of the refinement. */
+/* Sets `mirrored`. */
+void sn_creature_find_mirrored(sn_found_creature *creature);
+/* Makes the landmarks of those chains symmetric. */
+void sn_creature_mirror(sn_found_creature *creature);
+/* Moves the tip of each chain to where the solid ends. */
+void sn_creature_reach_tips(sn_found_creature *creature);
+/* Sets `tail`, and lays a serpent's landmarks along its body. */
+void sn_creature_lay_tail(sn_found_creature *creature);
+
 /* The chance that the plan and the axes are right. */
 float sn_creature_recognition_chance(const sn_found_creature *creature);
 /* What the chance that the joints are right is judged from. train/rigger/calibrate.py fits a weight to each. */
@@ -44,14 +53,24 @@ void sn_creature_evidence(const sn_found_creature *creature, float evidence[SN_E
 /* The chance that the whole fit is good, shared out: the most doubtful chain has it, and the others more. */
 void sn_creature_confidence(const sn_found_creature *creature, float confidences[SN_MARK_CHAINS][2]);
 
-/* The chance that the solid at a point is a prop's or a base's. */
-static inline float creature_foreign_chance(const sn_found_creature *creature, vec3 point) {
+/* Whether the solid at a point has a fair chance of being a prop's or a base's. */
+static inline bool creature_may_be_foreign(const sn_found_creature *creature, vec3 point) {
+    const float fair_chance = 0.3f;
     float chances[SN_SURFACE_PARTS];
     sn_parts_at(creature->seen->samples, point, chances);
-    return chances[SN_PART_PROP] + chances[SN_PART_BASE];
+    return chances[SN_PART_PROP] + chances[SN_PART_BASE] >= fair_chance;
+}
+/* Whether so much of the surface is symmetric that what is found on the left serves the right. */
+static inline bool creature_sides_match(const sn_found_creature *creature) {
+    const float least_share = 0.95f;
+    return creature->seen->symmetry > least_share;
 }
 static inline bool creature_has(const sn_found_creature *creature, int mark) {
     return creature->has[mark_chain_of(mark)];
+}
+/* The inverse of a landmark's variance. */
+static inline float creature_firmness(const sn_found_creature *creature, int mark) {
+    return 1 / (squaref(creature->spreads[mark]) + squaref(creature->disagreements[mark]));
 }
 static inline bool creature_is_person(const sn_found_creature *creature) {
     return creature->plan->seen_as == SINEW_TEMPLATE_HUMANOID;

@@ -1,8 +1,12 @@
 #include "rig/curve.h"
 
+#include <assert.h>
+#include <string.h>
+
 enum { LAST = SN_CURVE_POINTS - 1 };
 
 sn_curve sn_curve_through(const vec3 *points, int count) {
+    assert(count >= 1);
     sn_curve curve = {.length = 0};
     for (int i = 1; i < count; i++)
         curve.length += v3_distance(points[i - 1], points[i]);
@@ -29,6 +33,8 @@ sn_curve sn_curve_part(const sn_curve *curve, float from, float to) {
         points[k] = sn_curve_point(curve, lerpf(from, to, (float)k / LAST));
     return sn_curve_through(points, SN_CURVE_POINTS);
 }
+
+sn_curve sn_curve_reverse(const sn_curve *curve) { return sn_curve_part(curve, curve->length, 0); }
 
 sn_curve sn_curve_extend(const sn_curve *curve, vec3 end) {
     vec3 points[SN_CURVE_POINTS + 1];
@@ -72,8 +78,10 @@ float sn_curve_nearest(const sn_curve *curve, vec3 point) {
     for (int k = 0; k < LAST; k++) {
         float t = segment_parameter(point, curve->points[k], curve->points[k + 1]);
         float distance = v3_distance2(point, v3_lerp(curve->points[k], curve->points[k + 1], t));
-        if (distance < least)
-            least = distance, place = curve->length * ((float)k + t) / LAST;
+        if (distance < least) {
+            least = distance;
+            place = curve->length * ((float)k + t) / LAST;
+        }
     }
     return place;
 }
@@ -85,49 +93,66 @@ static float find_corner(const sn_curve *curve, float first, float last, vec3 a,
         float at = lerpf(first, last, (float)k / LAST);
         vec3 p = sn_curve_point(curve, at);
         float distance = v3_distance2(p, segment_nearest(p, a, b));
-        if (distance > most)
-            most = distance, place = at;
+        if (distance > most) {
+            most = distance;
+            place = at;
+        }
     }
     return place;
 }
 
-void sn_curve_divide(const sn_curve *curve, float flesh, int count, float *places) {
-    places[0] = 0, places[1] = curve->length;
-    int corners = 0;
-    for (; corners + 1 < count; corners++) {
-        float most = 1.2f * flesh + 0.01f, chosen = -1;
-        int gap = 0;
-        for (int k = 0; k <= corners; k++) {
-            vec3 a = sn_curve_point(curve, places[k]), b = sn_curve_point(curve, places[k + 1]);
-            float margin = 0.2f * (places[k + 1] - places[k]);
-            float place = find_corner(curve, places[k] + margin, places[k + 1] - margin, a, b);
+/* Splits at the farthest point from a chord, again and again: Douglas and Peucker, "Algorithms for the Reduction of the
+ * Number of Points Required to Represent a Digitized Line or its Caricature", 1973
+ * (doi.org/10.3138/FM57-6770-U75U-7727). `ends` takes the places that bound the straight runs. Returns the number of
+ * runs. */
+static int split_at_corners(const sn_curve *curve, float radius, int most_runs, float *ends) {
+    /* A corner is farther from its chord than this many radii, and this length more: the chord then leaves the limb. */
+    static const float CORNER_RADII = 1.2f, CORNER_MARGIN = 0.01f;
+    static const float SHORTEST_RUN = 0.2f; /* Of the run that is split. */
+    ends[0] = 0;
+    ends[1] = curve->length;
+    int runs = 1;
+    for (; runs < most_runs; runs++) {
+        float most = CORNER_RADII * radius + CORNER_MARGIN, corner = 0;
+        int split = -1;
+        for (int k = 0; k < runs; k++) {
+            vec3 a = sn_curve_point(curve, ends[k]), b = sn_curve_point(curve, ends[k + 1]);
+            float margin = SHORTEST_RUN * (ends[k + 1] - ends[k]);
+            float place = find_corner(curve, ends[k] + margin, ends[k + 1] - margin, a, b);
             vec3 p = sn_curve_point(curve, place);
-            if (v3_distance(p, segment_nearest(p, a, b)) > most)
-                most = v3_distance(p, segment_nearest(p, a, b)), chosen = place, gap = k;
+            float distance = v3_distance(p, segment_nearest(p, a, b));
+            if (distance > most) {
+                most = distance;
+                corner = place;
+                split = k;
+            }
         }
-        if (chosen < 0)
+        if (split < 0)
             break;
-        for (int k = corners + 2; k > gap + 1; k--)
-            places[k] = places[k - 1];
-        places[gap + 1] = chosen;
+        memmove(ends + split + 2, ends + split + 1, (size_t)(runs - split) * sizeof *ends);
+        ends[split + 1] = corner;
     }
-    /* The other joints are shared among the straight runs, by length. */
-    int shares[SN_MOST_DIVISIONS + 1] = {0};
-    float ends[SN_MOST_DIVISIONS + 2];
-    for (int k = 0; k <= corners + 1; k++)
-        ends[k] = places[k];
-    for (int left = count - corners - 1; left > 0; left--) {
+    return runs;
+}
+
+void sn_curve_divide(const sn_curve *curve, float radius, int count, float *places) {
+    assert(count >= 1 && count <= SN_MOST_DIVISIONS);
+    float ends[SN_MOST_DIVISIONS + 1];
+    int runs = split_at_corners(curve, radius, count, ends);
+    /* Each of the other places goes to the run whose pieces are then the longest. */
+    int cuts[SN_MOST_DIVISIONS] = {0};
+    for (int left = count - runs; left > 0; left--) {
         int longest = 0;
-        for (int k = 1; k <= corners; k++) {
-            if ((ends[k + 1] - ends[k]) * (float)(shares[longest] + 1) >
-                (ends[longest + 1] - ends[longest]) * (float)(shares[k] + 1))
+        for (int k = 1; k < runs; k++) {
+            if ((ends[k + 1] - ends[k]) * (float)(cuts[longest] + 1) >
+                (ends[longest + 1] - ends[longest]) * (float)(cuts[k] + 1))
                 longest = k;
         }
-        shares[longest]++;
+        cuts[longest]++;
     }
-    for (int k = 0, n = 0; k <= corners; k++) {
-        for (int i = 0; i <= shares[k]; i++)
-            places[n++] = lerpf(ends[k], ends[k + 1], (float)i / (float)(shares[k] + 1));
+    for (int k = 0, n = 0; k < runs; k++) {
+        for (int i = 0; i <= cuts[k]; i++)
+            places[n++] = lerpf(ends[k], ends[k + 1], (float)i / (float)(cuts[k] + 1));
     }
     places[count] = curve->length;
 }

@@ -16,6 +16,7 @@ sn_curve sn_curve_through(const vec3 *points, int count);
 sn_curve sn_curve_line(vec3 from, vec3 to);
 /* From one place to another; `to` may come first, which reverses it. */
 sn_curve sn_curve_part(const sn_curve *curve, float from, float to);
+sn_curve sn_curve_reverse(const sn_curve *curve);
 /* With a straight piece added at its end. */
 sn_curve sn_curve_extend(const sn_curve *curve, vec3 end);
 sn_curve sn_curve_mirror(const sn_curve *curve);
@@ -27,9 +28,9 @@ vec3 sn_curve_point(const sn_curve *curve, float place);
 /* The unit chord over `reach` to either side. */
 vec3 sn_curve_direction(const sn_curve *curve, float place, float reach);
 float sn_curve_nearest(const sn_curve *curve, vec3 point);
-/* Gives `count` + 1 rising places, from end to end: at the corners that stand out by more than `flesh` first, then in
- * the longest gaps. */
-void sn_curve_divide(const sn_curve *curve, float flesh, int count, float *places);
+/* Gives `count` + 1 rising places, from end to end: first at the corners that stand out of a limb of this radius, then
+ * in the longest gaps. `count` is from 1 to SN_MOST_DIVISIONS. */
+void sn_curve_divide(const sn_curve *curve, float radius, int count, float *places);
 
 static inline float curve_place(const sn_curve *curve, int index) {
     return curve->length * (float)index / (SN_CURVE_POINTS - 1);

@@ -6,43 +6,42 @@
 
 #include "base/dvec.h"
 
-enum { SLICES = 256, MOST_ROUNDS = 12, CLOUD_GAPS = 4 };
-/* Gaps are shares of the size of what is kept, and areas are shares of the whole. A halo or a floating hat stays. */
+enum { SLICES = 256 };     /* Along the box's longest side. */
+enum { MOST_ROUNDS = 12 }; /* Each makes one cut, and measures anew in the finer slices of the smaller box. */
+/* Gaps are shares of the size of what is kept, and areas are shares of the whole. Debris is less than the near area
+ * beyond the near gap, and than the far area beyond the far one. A halo or a floating hat stays. */
 static const float NEAR_GAP = 0.02f, NEAR_AREA = 0.001f, FAR_GAP = 0.5f, FAR_AREA = 0.02f;
-static const float FIGURE_AREA = 0.12f, CLOUD_AREA = 0.005f;
+static const float CLOUD_AREA = 0.005f; /* A cloud has less area than this, */
+enum { CLOUD_GAPS = 4 };                /* and this many gaps at least. */
+static const float FIGURE_AREA = 0.12f; /* A piece with more may be a figure. */
 
 typedef struct profile {
     double areas[SLICES];      /* By the triangles' first corners. */
     int crossings[SLICES + 1]; /* How many more triangles reach into a slice than into the one before. */
 } profile;
 
-static bool keeps(const sn_volume_input *mesh, const sn_kept_box *box, int triangle) {
-    return box_keeps(box, mesh->positions[mesh->triangles[triangle][0]]);
-}
-
-static sn_kept_box bounds_of_kept(const sn_volume_input *mesh, const sn_kept_box *box, int *count) {
-    sn_kept_box bounds = {v3(INFINITY, INFINITY, INFINITY), v3(-INFINITY, -INFINITY, -INFINITY)};
-    *count = 0;
+/* Shrinks a box to the triangles that it keeps. */
+static sn_kept keep_within(const sn_volume_input *mesh, sn_bounds box) {
+    sn_kept kept = {.box = bounds_empty()};
     for (int t = 0; t < mesh->triangle_count; t++) {
-        if (!keeps(mesh, box, t))
+        if (!keeps_triangle(mesh, box, t)) {
+            kept.left_out++;
             continue;
-        (*count)++;
-        for (int k = 0; k < 3; k++) {
-            bounds.low = v3_min(bounds.low, mesh->positions[mesh->triangles[t][k]]);
-            bounds.high = v3_max(bounds.high, mesh->positions[mesh->triangles[t][k]]);
         }
+        for (int k = 0; k < 3; k++)
+            kept.box = bounds_add(kept.box, mesh->positions[mesh->triangles[t][k]]);
     }
-    return bounds;
+    return kept;
 }
 
-static void measure_profiles(const sn_volume_input *mesh, const sn_kept_box *box, float slice, profile profiles[3]) {
+static void measure_profiles(const sn_volume_input *mesh, sn_bounds box, float slice, profile profiles[3]) {
     memset(profiles, 0, 3 * sizeof *profiles);
     for (int t = 0; t < mesh->triangle_count; t++) {
-        if (!keeps(mesh, box, t))
+        if (!keeps_triangle(mesh, box, t))
             continue;
         vec3 corners[3];
         for (int k = 0; k < 3; k++)
-            corners[k] = v3_scale(v3_sub(mesh->positions[mesh->triangles[t][k]], box->low), 1 / slice);
+            corners[k] = v3_scale(v3_sub(mesh->positions[mesh->triangles[t][k]], box.low), 1 / slice);
         /* In doubles, as a figure may be very small beside its distance from a speck. */
         double area =
             d3_length(d3_cross(d3_from(v3_sub(corners[1], corners[0])), d3_from(v3_sub(corners[2], corners[0]))));
@@ -101,8 +100,9 @@ static void cut_off_cloud(const profile *p, float range[2]) {
     }
 }
 
-/* Narrows the range to one run of slices, if more than one is large. `near` is a slice, or not a number. */
-static void choose_figure(const profile *p, float near, float range[2]) {
+/* Narrows the range to one run of slices, if more than one is large, and returns whether so. `near` is a slice, or not
+ * a number. */
+static bool choose_figure(const profile *p, float near, float range[2]) {
     double total = sum_areas(p), area = 0;
     float best[2] = {0, 0}, most = -INFINITY;
     int figures = 0;
@@ -123,12 +123,13 @@ static void choose_figure(const profile *p, float near, float range[2]) {
     }
     if (figures > 1)
         memcpy(range, best, sizeof best);
+    return figures > 1;
 }
 
 static bool is_cut(const float range[2]) { return isfinite(range[0]) || isfinite(range[1]); }
 
 /* Narrows the box along the first axis that has something to cut off. False where none has. */
-static bool cut_one_axis(const profile profiles[3], float slice, bool one_figure, const vec3 *near, sn_kept_box *box) {
+static bool cut_one_axis(const profile profiles[3], float slice, bool one_figure, const vec3 *near, sn_bounds *box) {
     float low[3], high[3];
     v3_store(low, box->low);
     v3_store(high, box->high);
@@ -142,38 +143,54 @@ static bool cut_one_axis(const profile profiles[3], float slice, bool one_figure
         if (is_cut(range)) {
             high[axis] = minf(high[axis], low[axis] + slice * range[1]);
             low[axis] = maxf(low[axis], low[axis] + slice * range[0]);
-            *box = (sn_kept_box){v3_load(low), v3_load(high)};
+            *box = (sn_bounds){v3_load(low), v3_load(high)};
             return true;
         }
     }
     return false;
 }
 
-static int close_in(const sn_volume_input *mesh, bool one_figure, const vec3 *near, sn_kept_box *box) {
-    sn_kept_box all = {v3(-INFINITY, -INFINITY, -INFINITY), v3(INFINITY, INFINITY, INFINITY)};
-    int kept;
-    *box = bounds_of_kept(mesh, &all, &kept);
-    for (int round = 0; round < MOST_ROUNDS && kept > 0; round++) {
-        float slice = v3_largest(v3_sub(box->high, box->low)) / SLICES;
-        if (!(slice > 1e-35f && slice < 1e35f))
+static sn_kept close_in(const sn_volume_input *mesh, bool one_figure, const vec3 *near) {
+    static const float THINNEST_SLICE = 1e-35f, THICKEST_SLICE = 1e35f; /* A float holds each, and its inverse. */
+    sn_kept kept = {.box = sn_triangle_bounds(mesh)};
+    bool has_gaps = false;
+    for (int round = 0; round < MOST_ROUNDS && mesh->triangle_count > 0; round++) {
+        float slice = v3_largest(bounds_size(kept.box)) / SLICES;
+        if (!(slice > THINNEST_SLICE && slice < THICKEST_SLICE))
             break;
         profile profiles[3];
-        measure_profiles(mesh, box, slice, profiles);
-        sn_kept_box cut = *box;
+        measure_profiles(mesh, kept.box, slice, profiles);
+        for (int axis = 0; axis < 3; axis++)
+            has_gaps |= choose_figure(&profiles[axis], NAN, (float[2]){0, 0});
+        sn_bounds cut = kept.box;
         if (!cut_one_axis(profiles, slice, one_figure, near, &cut))
             break;
-        int left;
-        sn_kept_box narrower = bounds_of_kept(mesh, &cut, &left);
-        if (left == 0)
+        sn_kept narrower = keep_within(mesh, cut);
+        if (narrower.left_out == mesh->triangle_count)
             break;
-        *box = narrower;
-        kept = left;
+        kept = narrower;
     }
-    return mesh->triangle_count - kept;
+    kept.has_gaps = has_gaps;
+    return kept;
 }
 
-int sn_find_debris(const sn_volume_input *mesh, sn_kept_box *box) { return close_in(mesh, false, NULL, box); }
+sn_kept sn_find_debris(const sn_volume_input *mesh) { return close_in(mesh, false, NULL); }
 
-int sn_find_one_figure(const sn_volume_input *mesh, const vec3 *near, sn_kept_box *box) {
-    return close_in(mesh, true, near, box);
+sn_kept sn_find_one_figure(const sn_volume_input *mesh, const vec3 *near) { return close_in(mesh, true, near); }
+
+static sn_span widened(sn_span span, float height) {
+    return (sn_span){minf(span.floor, height), maxf(span.top, height)};
+}
+
+sn_span sn_kept_span(const sn_volume_input *mesh, const sn_kept *kept, vec3 up) {
+    sn_span span = {INFINITY, -INFINITY};
+    for (int v = 0; v < mesh->vertex_count && mesh->triangle_count == 0; v++)
+        span = widened(span, v3_dot(mesh->positions[v], up));
+    for (int t = 0; t < mesh->triangle_count; t++) {
+        if (!keeps_triangle(mesh, kept->box, t))
+            continue;
+        for (int k = 0; k < 3; k++)
+            span = widened(span, v3_dot(mesh->positions[mesh->triangles[t][k]], up));
+    }
+    return span;
 }

@@ -4,21 +4,28 @@
 
 #include "geometry/volume.h"
 
-/* The triangles that count are those whose first corner lies in this box. */
-typedef struct sn_kept_box {
-    vec3 low, high;
-} sn_kept_box;
+/* The triangles that count: those whose first corner lies in a box. */
+typedef struct sn_kept {
+    sn_bounds box;
+    int left_out;  /* How many others there are. */
+    bool has_gaps; /* Gaps may part large pieces. Where none does, sn_find_one_figure would keep the same. */
+} sn_kept;
 
-/* Leaves out the specks: pieces of little area that lie beyond the rest along one of the axes. Returns how many
- * triangles that is. */
-int sn_find_debris(const sn_volume_input *mesh, sn_kept_box *box);
-/* The same, and where gaps part large pieces, it keeps only the one that is nearest to `near`, or for NULL the largest.
- */
-int sn_find_one_figure(const sn_volume_input *mesh, const vec3 *near, sn_kept_box *box);
+/* The lowest and the highest that something reaches along a direction. */
+typedef struct sn_span {
+    float floor, top;
+} sn_span;
 
-static inline bool box_keeps(const sn_kept_box *box, vec3 p) {
-    return p.x >= box->low.x && p.y >= box->low.y && p.z >= box->low.z && p.x <= box->high.x && p.y <= box->high.y &&
-           p.z <= box->high.z;
+/* Leaves out the specks: pieces of little area that lie beyond the rest along one of the axes. */
+sn_kept sn_find_debris(const sn_volume_input *mesh);
+/* The same, and where gaps part large pieces, it keeps only the nearest to `near`, or for NULL the largest. */
+sn_kept sn_find_one_figure(const sn_volume_input *mesh, const vec3 *near);
+/* Of the kept triangles. A speck, or a vertex that no triangle uses, is neither a sole nor a crown. A mesh without any
+ * triangles is measured by its vertices. */
+sn_span sn_kept_span(const sn_volume_input *mesh, const sn_kept *kept, vec3 up);
+
+static inline bool keeps_triangle(const sn_volume_input *mesh, sn_bounds box, int triangle) {
+    return bounds_contain(box, mesh->positions[mesh->triangles[triangle][0]]);
 }
 
 #endif

@@ -36,9 +36,11 @@ static int joint_count(const sn_found_creature *creature, const sn_plan_chain *c
 
 /* A person's spine runs from just over the hips to the neck. An animal's ends between the shoulders. */
 static line spine_line(const sn_found_creature *creature, const sn_plan_chain *chain) {
+    static const float PERSON_START = 0.08f, PERSON_END = 0.7f, ANIMAL_END = 0.92f; /* Shares of the curve. */
     bool person = creature_is_person(creature);
     sn_curve curve = sn_curve_through(creature->marks, person ? SN_MARK_NECK + 1 : SN_MARK_CHEST + 1);
-    float start = person && !creature->pinned[SN_MARK_PELVIS] ? 0.08f : 0, end = person ? 0.7f : 0.92f;
+    float start = person && !creature->pinned[SN_MARK_PELVIS] ? PERSON_START : 0,
+          end = person ? PERSON_END : ANIMAL_END;
     line result = along_curve(&curve, start * curve.length, end * curve.length, chain->most - 1);
     result.count = chain->most;
     result.points[result.count] = creature->marks[SN_MARK_NECK];
@@ -46,21 +48,25 @@ static line spine_line(const sn_found_creature *creature, const sn_plan_chain *c
 }
 
 static line neck_line(const sn_found_creature *creature, const sn_plan_chain *chain) {
+    static const float START = 0.3f; /* Of the way from the chest to the head. */
     if (creature_is_person(creature))
         return through_marks(creature->marks + SN_MARK_NECK, 1);
     sn_curve curve = sn_curve_through(creature->marks + SN_MARK_CHEST, 3);
     float start =
-        creature->pinned[SN_MARK_NECK] ? sn_curve_nearest(&curve, creature->marks[SN_MARK_NECK]) : 0.3f * curve.length;
+        creature->pinned[SN_MARK_NECK] ? sn_curve_nearest(&curve, creature->marks[SN_MARK_NECK]) : START * curve.length;
     return along_curve(&curve, start, curve.length, joint_count(creature, chain, (curve.length - start) / NECK_BONE));
 }
 
 /* It starts with a collar bone, or a shoulder blade. A hand that walks on nothing has no joint at its knuckles. */
 static line arm_line(const sn_found_creature *creature, const sn_plan_chain *chain, int side) {
+    /* Shares of the way from the chest to the neck, and from there to the shoulder. */
+    static const float COLLAR_RISE = 0.25f, COLLAR_OUT = 0.25f, BLADE_OUT = 0.5f;
     const vec3 *marks = creature->marks, *arm = marks + mark_on_side(SN_MARK_ARM, side);
     line result = {.count = chain->most};
-    result.points[0] = creature_is_person(creature)
-                           ? v3_lerp(v3_lerp(marks[SN_MARK_CHEST], marks[SN_MARK_NECK], 0.25f), arm[0], 0.25f)
-                           : v3_lerp(marks[SN_MARK_CHEST], arm[0], 0.5f);
+    result.points[0] =
+        creature_is_person(creature)
+            ? v3_lerp(v3_lerp(marks[SN_MARK_CHEST], marks[SN_MARK_NECK], COLLAR_RISE), arm[0], COLLAR_OUT)
+            : v3_lerp(marks[SN_MARK_CHEST], arm[0], BLADE_OUT);
     for (int k = 1; k < result.count; k++)
         result.points[k] = arm[k - 1];
     result.points[result.count] = arm[SN_LIMB_TIP];
@@ -68,10 +74,11 @@ static line arm_line(const sn_found_creature *creature, const sn_plan_chain *cha
 }
 
 static line insect_leg_line(const sn_found_creature *creature, const sn_plan_chain *chain, int side, int pair) {
+    static const float LEG_RADIUS = 0.015f;
     const sn_curve *leg = &creature->legs[pair][side];
     float places[MOST_CHAIN_JOINTS + 1];
     line result = {.count = chain->most};
-    sn_curve_divide(leg, 0.015f, result.count, places);
+    sn_curve_divide(leg, LEG_RADIUS, result.count, places);
     for (int k = 0; k <= result.count; k++)
         result.points[k] = sn_curve_point(leg, places[k]);
     return result;

@@ -9,7 +9,7 @@
 static const float UNRECOGNISED_CONFIDENCE = 0.4f; /* The most that a fit to no figure, or to several, can have. */
 static const float HINT_REACH = 0.05f;             /* A hint farther from the solid is in another space. */
 
-/* A direction that is nearly one of the file's axes was meant to be that axis. */
+/* A direction that is nearly one of the file's axes was meant to be that axis. Adding zero turns -0 into 0. */
 static vec3 straightened(vec3 direction, float least_cosine) {
     for (int axis = 0; axis < 3; axis++) {
         if (fabsf(v3_at(direction, axis)) > least_cosine)
@@ -18,29 +18,29 @@ static vec3 straightened(vec3 direction, float least_cosine) {
     return direction;
 }
 
-/* The root stands on the very floor, not on the voxels'. The shape has no debris. */
-static float find_floor(const sn_volume_input *mesh, const sn_shape *shape, vec3 up) {
-    float floor = INFINITY;
-    for (int t = 0; t < shape->triangle_count; t++) {
-        for (int k = 0; k < 3; k++)
-            floor = minf(floor, v3_dot(mesh->positions[shape->triangles[t][k]], up));
-    }
-    return floor;
+static void set_axes(const sn_sketch *sketch) {
+    static const float UP_COSINE = 0.995f, FORWARD_COSINE = 0.999f; /* 5.7 and 2.6 degrees. */
+    sinew_armature *armature = sketch->armature;
+    const affine *to_shape = &sketch->body->to_shape;
+    armature->up = v3_unit_or(sketch->options->up, straightened(affine_vector(to_shape, sketch->up), UP_COSINE));
+    vec3 forward =
+        v3_unit_or(sketch->options->forward, straightened(affine_vector(to_shape, sketch->forward), FORWARD_COSINE));
+    armature->forward = v3_unit_or(v3_reject(forward, armature->up), v3_perpendicular(armature->up));
 }
 
-static void place_in_model(const sn_volume_input *mesh, const sn_reading *reading, const sn_sketch *sketch) {
-    sinew_armature *armature = sketch->armature;
-    const sn_body *body = sketch->body;
-    const sinew_rig_options *options = sketch->options;
-    armature->up = v3_unit_or(options->up, straightened(affine_vector(&body->to_shape, sketch->up), 0.995f));
-    vec3 forward = v3_unit_or(options->forward, straightened(affine_vector(&body->to_shape, sketch->forward), 0.999f));
-    armature->forward = v3_unit_or(v3_reject(forward, armature->up), v3_perpendicular(armature->up));
+/* A shape as degenerate as one sliver can leave a measure at zero over zero. */
+static bool is_sound(const sn_joint *joint) {
+    static const float FARTHEST = 10; /* In the shape's diameters. No hint is left so far off. */
+    return v3_length(joint->position) < FARTHEST && joint->confidence >= 0 &&
+           isfinite(quat_dot(joint->rotation, joint->rotation));
+}
+
+static void place_in_model(const sn_reading *reading, sinew_armature *armature) {
+    const sn_body *body = &reading->body;
     quat turn = sn_affine_to_transform(&body->to_shape).rotation;
     float most = reading->no_figure || reading->several_figures ? UNRECOGNISED_CONFIDENCE : 1;
     for (sn_joint *joint = armature->joints; joint != SN_PAST(armature->joints, armature->joint_count); joint++) {
-        /* A shape as degenerate as one sliver can leave a measure at zero over zero. */
-        if (!(v3_length(joint->position) < 10) || !(joint->confidence >= 0) ||
-            !isfinite(quat_dot(joint->rotation, joint->rotation))) {
+        if (!is_sound(joint)) {
             joint->position = body->centroid;
             joint->rotation = quat_identity();
             joint->confidence = 0;
@@ -49,11 +49,19 @@ static void place_in_model(const sn_volume_input *mesh, const sn_reading *readin
         joint->rotation = quat_mul(turn, joint->rotation);
         joint->confidence = minf(joint->confidence, most);
     }
-    if (armature->kind != SINEW_TEMPLATE_CUSTOM) {
-        vec3 *root = &armature->joints[0].position;
-        *root =
-            v3_madd(*root, armature->up, find_floor(mesh, &reading->shape, armature->up) - v3_dot(*root, armature->up));
-    }
+}
+
+/* The root stands on the figure's very floor, not on the voxels'. A user's own root stays where its tree has it. */
+static void stand_on_floor(const sn_volume_input *mesh, const sn_reading *reading, sinew_armature *armature) {
+    armature->span = sn_kept_span(mesh, &reading->scene, armature->up);
+    armature->has_span = true;
+    if (armature->kind == SINEW_TEMPLATE_CUSTOM)
+        return;
+    float floor = reading->figure.left_out > reading->scene.left_out
+                      ? sn_kept_span(mesh, &reading->figure, armature->up).floor
+                      : armature->span.floor;
+    vec3 *root = &armature->joints[0].position;
+    *root = v3_madd(*root, armature->up, floor - v3_dot(*root, armature->up));
 }
 
 /* A hint at the end of a limb settles the whole limb, and which side it is on. */
@@ -122,9 +130,8 @@ static void keep_packing(const sn_reading *reading, sinew_armature *armature) {
 }
 
 static void keep_parts(const sn_reading *reading, sinew_armature *armature) {
-    if (!(armature->part_samples = SN_COPY(&armature->pool, reading->seen.samples, SN_PART_SAMPLES)))
-        return;
-    for (int s = 0; s < SN_PART_SAMPLES; s++)
+    armature->part_samples = SN_COPY(&armature->pool, reading->seen.samples, SN_PART_SAMPLES);
+    for (int s = 0; armature->part_samples && s < SN_PART_SAMPLES; s++)
         armature->part_samples[s].place = model_point(&reading->body, armature->part_samples[s].place);
 }
 
@@ -134,11 +141,11 @@ static void warn_of_reading(const sn_reading *reading, const char *label, sinew_
                          "%s: it seems to hold several figures, and one skeleton fits only one; put each in a "
                          "file of its own",
                          label);
-    else if (reading->debris)
+    else if (reading->scene.left_out)
         sn_warn_doubtful(report,
                          "%s: %d stray triangles lie apart from the figure; they are kept, but count for "
                          "neither the fit nor the height",
-                         label, reading->debris);
+                         label, reading->scene.left_out);
     if (reading->no_figure)
         sn_warn_doubtful(
             report, "%s: no person or animal was recognised in it, so its skeleton follows its shape alone", label);
@@ -149,19 +156,30 @@ static sinew_status fit(const sn_fit_input *input, const sinew_rig_options *opti
     sn_reading *reading = NULL;
     SN_TRY(sn_read_mesh(&input->mesh, input->usual_up, options, pool, &reading, report));
     SN_TRY(sn_progress(options->job, "fitting", 0.85f, report));
-    sn_sketch sketch = {options, &reading->body, reading->graph, reading->up, reading->forward, armature, pool, 1,
-                        true};
+    sn_sketch sketch = {.options = options,
+                        .body = &reading->body,
+                        .graph = reading->graph,
+                        .up = reading->up,
+                        .forward = reading->forward,
+                        .armature = armature,
+                        .pool = pool,
+                        .confidence = 1,
+                        .mirrors = true};
     armature->kind = reading->kind;
     switch (reading->kind) {
     case SINEW_TEMPLATE_CHAIN: sn_draw_chain(&sketch); break;
     case SINEW_TEMPLATE_SHAPE: sn_draw_shape(&sketch); break;
     case SINEW_TEMPLATE_CUSTOM: sn_draw_custom(&sketch, options->custom); break;
-    default: sn_draw_creature(&sketch, &reading->creature); keep_parts(reading, armature);
+    default: sn_draw_creature(&sketch, &reading->creature);
     }
+    if (reading->creature.plan)
+        keep_parts(reading, armature);
     keep_packing(reading, armature);
     if (pool->failed || armature->pool.failed)
         return SN_NO_MEMORY(report);
-    place_in_model(&input->mesh, reading, &sketch);
+    set_axes(&sketch);
+    place_in_model(reading, armature);
+    stand_on_floor(&input->mesh, reading, armature);
     SN_TRY(pin_hints(&reading->body, options, armature, report));
     armature->doubtful_joint = sn_armature_doubt(armature);
     if (options->names != SINEW_NAMES_DEFAULT && armature->kind != SINEW_TEMPLATE_CUSTOM)

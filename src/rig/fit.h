@@ -5,8 +5,7 @@
 #include "rig/armature.h"
 #include "rig/recognise/recognise.h"
 
-/* A fit is doubted where a joint's confidence is lower. Nearly one rig in three is then bad, which is too many to pass.
- */
+/* A fit is doubted where a joint's confidence is lower. Nearly one rig in three is then bad: too many to pass. */
 #define SN_DOUBTED_CONFIDENCE 0.7f
 
 typedef struct sn_fit_input {
@@ -23,10 +22,6 @@ sinew_status sn_rig_fit(const sn_fit_input *input, const sinew_rig_options *opti
 /* The joint whose hint would help most, or -1 where none is doubted. */
 int sn_armature_doubt(const sinew_armature *armature);
 
-/* Appends a copy of each of `custom`'s joints. False when out of memory. */
-bool sn_armature_copy_joints(const sinew_armature *custom, sinew_armature *armature);
-/* Copies the packing and the part samples. False when out of memory. */
-bool sn_armature_copy_observations(const sinew_armature *fitted, sinew_armature *armature);
 /* Finishes a copy of `custom` in which the `anchored` joints have been placed: the others ride on those, and rotations
  * follow the bones. `turn` and `scale` take the template to the figure, roughly. False when out of memory. */
 bool sn_armature_carry(const sinew_armature *custom, const bool *anchored, quat turn, float scale,

@@ -50,8 +50,10 @@ static sinew_status read_model(const sinew_model *model, sn_pool *pool, sinew_ar
                            sn_model_label(model), SN_MOST_ARMATURE_JOINTS);
         char unique[32];
         const char *name = node->name;
-        for (int k = index; !name || !name[0] || sinew_armature_find(armature, name) >= 0; k++, name = unique)
+        for (int k = index; !name || !name[0] || sinew_armature_find(armature, name) >= 0; k++) {
             snprintf(unique, sizeof unique, "node%d", k);
+            name = unique;
+        }
         joints[index] = sn_armature_append(armature, name, node->parent < 0 ? -1 : joints[node->parent],
                                            affine_origin(&frame.worlds[index]), mark & DEFORMS);
         if (armature->pool.failed)

@@ -1,24 +1,28 @@
 /* An arthropod's legs, however many. Feet are embedded in the graph of spheres, one more pair at a time. Once the legs
  * run out, a new foot must share a leg or take a feeler, and the penalty jumps. */
-#include "rig/creature.h"
-
 #include <assert.h>
 
-static const float PAIR_PENALTY = 11;    /* The most that a true pair adds. */
-static const float SHORTEST_LEG = 0.65f; /* Of the mean. */
-static const float NO_LEG_COST = 6, WRONG_SIDE_COST = 10;
+#include "rig/creature.h"
+
+static const float PAIR_PENALTY = 11;                     /* The most that a true pair adds. */
+static const float SHORTEST_LEG = 0.65f;                  /* Of the mean. */
+static const float NO_LEG_COST = 6, WRONG_SIDE_COST = 10; /* Of a sphere, for a foot. */
+static const float SIDE_WIDTH = 0.04f; /* From the middle. A sphere that is farther out is wholly on its side. */
+static const float THORAX_COST = 1000; /* For each unit of length from the waist, which holds the thorax there. */
 
 /* How like a leg each sphere looks. Returns the usual length of a leg, from the thorax. */
 static float find_leg_chances(const sn_found_creature *creature, int thorax, float *chances) {
-    float longest = 0.1f;
+    static const float LIKELY = 0.5f;                           /* A chance. */
+    static const float LEAST_LENGTH = 0.1f, USUAL_SHARE = 0.7f; /* The usual leg is this share of the longest. */
+    float longest = LEAST_LENGTH;
     for (int s = 0; s < creature->graph->count; s++) {
         float parts[SN_SURFACE_PARTS];
         sn_parts_at(creature->seen->samples, creature->graph->spheres[s].centre, parts);
         chances[s] = parts[SN_PART_INSECT_LEG];
-        if (chances[s] > 0.5f)
+        if (chances[s] > LIKELY)
             longest = maxf(longest, creature->graph->distances[thorax][s]);
     }
-    return 0.7f * longest;
+    return USUAL_SHARE * longest;
 }
 
 static void describe_feet(const sn_found_creature *creature, sn_key_joint *joints) {
@@ -28,7 +32,7 @@ static void describe_feet(const sn_found_creature *creature, sn_key_joint *joint
     joints[0].parent = joints[0].twin = -1;
     joints[0].place = middle;
     for (int s = 0; s < graph->count; s++) {
-        joints[0].costs[s] = 1000 * (v3_distance(graph->spheres[s].centre, middle) - graph->spheres[s].radius);
+        joints[0].costs[s] = THORAX_COST * (v3_distance(graph->spheres[s].centre, middle) - graph->spheres[s].radius);
         thorax = joints[0].costs[s] < joints[0].costs[thorax] ? s : thorax;
     }
     float chances[SN_MOST_SPHERES], length = find_leg_chances(creature, thorax, chances);
@@ -41,17 +45,21 @@ static void describe_feet(const sn_found_creature *creature, sn_key_joint *joint
         foot->foot = foot->extremity = true;
         for (int s = 0; s < graph->count; s++) {
             float out = side * (graph->spheres[s].centre.x - middle.x);
-            foot->costs[s] = NO_LEG_COST * squaref(1 - chances[s]) + WRONG_SIDE_COST * (1 - smoothstepf(0, 0.04f, out));
+            foot->costs[s] =
+                NO_LEG_COST * squaref(1 - chances[s]) + WRONG_SIDE_COST * (1 - smoothstepf(0, SIDE_WIDTH, out));
         }
     }
 }
 
 /* In a fan, from the front. */
 static void expect_feet(const sn_found_creature *creature, int pairs, sn_key_joint *joints) {
+    static const float HALF_FAN = 1; /* In radians. */
+    static const float DROP = 0.3f;  /* Of a leg's length. */
+    assert(pairs > 1);
     for (int k = 0; k < 2 * pairs; k++) {
         int pair = k / 2;
-        float angle = 1 - 2 * (float)pair / (float)(pairs - 1);
-        vec3 out = v3((k % 2 ? -1.0f : 1) * cosf(angle), -0.3f, sinf(angle));
+        float angle = HALF_FAN * (1 - 2 * (float)pair / (float)(pairs - 1));
+        vec3 out = v3((k % 2 ? -1.0f : 1) * cosf(angle), -DROP, sinf(angle));
         joints[1 + k].place = v3_madd(creature->marks[SN_MARK_WAIST], out, joints[1 + k].length);
     }
 }
@@ -76,18 +84,20 @@ static bool legs_are_distinct(const sn_sphere_graph *graph, const sn_embedding *
 
 /* From where it leaves the trunk to its tip. */
 static sn_curve trace_leg(const sn_found_creature *creature, sn_sphere foot) {
+    static const float TRUNK_DEPTH =
+        0.7f; /* Of the depth at the spine. Past halfway, a path so deep is in the trunk. */
     const sn_body *body = creature->body;
-    sn_curve way = sn_body_way(body, sn_tip_by_sphere(body, foot)),
-             trunk = sn_curve_through(creature->marks, SN_MARK_HEAD + 1);
+    sn_curve path = sn_body_path(body, sn_tip_by_sphere(body, foot));
+    sn_curve trunk = sn_curve_through(creature->marks, SN_MARK_HEAD + 1);
     int k = SN_CURVE_POINTS / 3;
     for (; k < SN_CURVE_POINTS - 1; k++) {
-        vec3 axis = sn_curve_point(&trunk, sn_curve_nearest(&trunk, way.points[k]));
+        vec3 axis = sn_curve_point(&trunk, sn_curve_nearest(&trunk, path.points[k]));
         float girth = body_depth(body, axis);
-        if (v3_distance(axis, way.points[k]) < girth ||
-            (k > SN_CURVE_POINTS / 2 && body_depth(body, way.points[k]) > 0.7f * girth))
+        if (v3_distance(axis, path.points[k]) < girth ||
+            (k > SN_CURVE_POINTS / 2 && body_depth(body, path.points[k]) > TRUNK_DEPTH * girth))
             break;
     }
-    return sn_curve_part(&way, curve_place(&way, k), 0);
+    return sn_curve_part(&path, curve_place(&path, k), 0);
 }
 
 /* Legs may fan out from one spot, or run side by side. Halfway along, either kind is in order. */
@@ -119,12 +129,12 @@ bool sn_creature_find_legs(sn_found_creature *creature, int least_pairs, sn_pool
         best = next;
         creature->leg_pairs = pairs;
     }
-    sn_body_spread(creature->body, creature->marks[SN_MARK_WAIST]);
+    sn_body_find_paths(creature->body, creature->marks[SN_MARK_WAIST]);
     for (int k = 0; k < 2 * creature->leg_pairs; k++) {
         insert_leg(creature, k % 2, k / 2, trace_leg(creature, creature->graph->spheres[best.spheres[1 + k]]));
         creature->penalty = maxf(creature->penalty, best.penalties[1 + k] - PAIR_PENALTY / 4);
     }
-    for (int pair = 0; pair < creature->leg_pairs && creature->seen->symmetry > 0.95f; pair++)
+    for (int pair = 0; pair < creature->leg_pairs && creature_sides_match(creature); pair++)
         creature->legs[pair][1] = sn_curve_mirror(&creature->legs[pair][0]);
     sn_pool_free(pool, joints);
     return true;

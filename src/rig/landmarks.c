@@ -1,8 +1,6 @@
 /* From votes to landmarks. The plan's main joints are embedded in the graph of spheres, where each sphere costs what
  * the votes say of it. That keeps two limbs out of one, and settles a vote that is split between them. Each landmark
  * then goes to the mean of the votes near its sphere. */
-#include <assert.h>
-
 #include "rig/creature.h"
 
 static const float LEAST_SPREAD = 0.01f;  /* About a voxel. */
@@ -25,14 +23,16 @@ int sn_marks_of_chain(const sn_plan_chain *chain) {
 }
 
 static void choose_chains(sn_found_creature *creature, const sn_prior *prior) {
+    /* The chance at which an optional chain is drawn. A person seldom has more than the four limbs, and a chain that is
+     * not there takes skin from one that is. */
+    static const float PERSON_CHANCE = 0.8f, ANIMAL_CHANCE = 0.5f;
+    float least_chance = creature_is_person(creature) ? PERSON_CHANCE : ANIMAL_CHANCE;
     for (int k = 0; k < creature->plan->chain_count; k++) {
         const sn_plan_chain *chain = &creature->plan->chains[k];
         int id = sn_marks_of_chain(chain);
         if (id < 0)
             continue;
-        /* A person seldom has more than the four limbs, and a chain that is not there takes skin from one that is. */
-        creature->has[id] =
-            !chain->optional || creature->seen->chains[id] > (creature_is_person(creature) ? 0.8f : 0.5f);
+        creature->has[id] = !chain->optional || creature->seen->chains[id] > least_chance;
         creature->has[id] |= prior->least_joints[chain->kind] > 0;
         creature->least_joints[chain->kind] = maxi(chain->least, prior->least_joints[chain->kind]);
     }
@@ -52,15 +52,18 @@ static void average_votes(sn_found_creature *creature, const sn_prior *prior) {
 }
 
 static float sphere_cost(const sn_found_creature *creature, int mark, sn_sphere sphere) {
+    static const float HINT_SPREAD = 0.3f; /* Of the least spread of a vote. */
+    static const float FADING = 1.5f;      /* The cost of each of a vote's spreads between it and the sphere. */
+    static const float GAP_COST = 10;      /* For each unit of length. It orders the spheres that no vote is near. */
     float gap = maxf(v3_distance(creature->marks[mark], sphere.centre) - sphere.radius, 0), chance = 0;
     if (creature->pinned[mark])
-        return gap / (0.3f * LEAST_SPREAD);
+        return gap / (HINT_SPREAD * LEAST_SPREAD);
     const sn_vote *votes = creature->seen->votes[mark];
     for (const sn_vote *vote = votes; vote < votes + SN_VOTES; vote++) {
         float spreads = (v3_distance(vote->place, sphere.centre) - sphere.radius) / maxf(vote->spread, LEAST_SPREAD);
-        chance += spreads < UNVOTED_COST ? vote->share * expf(-1.5f * maxf(spreads, 0)) : 0;
+        chance += spreads < UNVOTED_COST ? vote->share * expf(-FADING * maxf(spreads, 0)) : 0;
     }
-    return minf(-logf(chance + 1e-30f), UNVOTED_COST + 10 * gap);
+    return minf(-logf(chance + 1e-30f), UNVOTED_COST + GAP_COST * gap);
 }
 
 /* The reduced skeleton. Shoulders and hips lie inside the trunk's large spheres, which say nothing of them. */
@@ -77,6 +80,7 @@ static bool is_key(int mark) {
 
 /* Fills `keys` with each landmark's key joint, or -1. Returns how many there are. */
 static int list_key_joints(const sn_found_creature *creature, sn_key_joint *joints, int keys[SN_MARKS]) {
+    static const float DIRECTION_FIRMNESS = 0.5f; /* The expected directions come from the same votes as the costs. */
     int count = 0;
     for (int mark = 0; mark < SN_MARKS; mark++) {
         keys[mark] = creature_has(creature, mark) && is_key(mark) ? count++ : -1;
@@ -90,7 +94,7 @@ static int list_key_joints(const sn_found_creature *creature, sn_key_joint *join
         }
         joint->twin = mark_side(mark) ? keys[mark_twin(mark)] : -1;
         joint->place = creature->marks[mark];
-        joint->firmness = 0.5f;
+        joint->firmness = DIRECTION_FIRMNESS;
         joint->extremity = mark_is_tip(mark);
         for (int s = 0; s < creature->graph->count; s++)
             joint->costs[s] = sphere_cost(creature, mark, creature->graph->spheres[s]);
@@ -105,10 +109,13 @@ static vec3 clamp_to(sn_sphere sphere, vec3 point) {
 
 /* A few steps of the mean shift. */
 static vec3 mean_of_votes_near(const sn_found_creature *creature, int mark, vec3 point) {
+    enum { STEPS = 3 };
+    static const float LEAST_BANDWIDTH = 0.04f, BANDWIDTH_SPREADS = 2; /* The Gaussian kernel's is the greater. */
+    static const float OWN_SHARE = 1e-3f; /* The point's own weight, which holds it where no vote is near. */
     const sn_vote *votes = creature->seen->votes[mark];
-    float reach = maxf(0.04f, 2 * creature->spreads[mark]);
-    for (int step = 0; step < 3; step++) {
-        float total = 1e-3f;
+    float reach = maxf(LEAST_BANDWIDTH, BANDWIDTH_SPREADS * creature->spreads[mark]);
+    for (int step = 0; step < STEPS; step++) {
+        float total = OWN_SHARE;
         vec3 sum = v3_scale(point, total);
         for (const sn_vote *vote = votes; vote < votes + SN_VOTES; vote++) {
             float weight = vote->share * expf(-0.5f * v3_distance2(vote->place, point) / squaref(reach));

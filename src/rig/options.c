@@ -2,7 +2,11 @@
 #include "base/sized.h"
 #include "rig/armature.h"
 
-static bool is_direction(vec3 v) { return v3_is_finite(v) && v3_length2(v) < 1e30f; }
+static const float MOST_SQUARE = 1e30f;                      /* Of a direction's length, well within a float. */
+static const float ALIKE_COSINE = 0.9f;                      /* Up and forward must be 26 degrees apart at least. */
+static const float LEAST_HEIGHT = 1e-6f, MOST_HEIGHT = 1e6f; /* In metres. */
+
+static bool is_direction(vec3 v) { return v3_is_finite(v) && v3_length2(v) < MOST_SQUARE; }
 
 sinew_status sn_rig_options_read(const sinew_rig_options *given, sinew_rig_options *options, sinew_report *report) {
     *options = (sinew_rig_options)SINEW_RIG_OPTIONS_INIT;
@@ -15,9 +19,9 @@ sinew_status sn_rig_options_read(const sinew_rig_options *given, sinew_rig_optio
         return SN_FAIL(report, SINEW_ERROR_ARGUMENT,
                        "a custom template needs a skeleton with joints, and no other takes one");
     if (!is_direction(options->up) || !is_direction(options->forward) ||
-        fabsf(v3_dot(v3_unit(options->up), v3_unit(options->forward))) > 0.9f)
+        fabsf(v3_dot(v3_unit(options->up), v3_unit(options->forward))) > ALIKE_COSINE)
         return SN_FAIL(report, SINEW_ERROR_ARGUMENT, "up and forward must be finite, and differ in direction");
-    if (!(options->height == 0 || (options->height >= 1e-6f && options->height <= 1e6f)))
+    if (!(options->height == 0 || (options->height >= LEAST_HEIGHT && options->height <= MOST_HEIGHT)))
         return SN_FAIL(report, SINEW_ERROR_ARGUMENT, "the height must be from a micrometre to 1000 km, or 0");
     if (options->rigid_count < 0 || (options->rigid_count && !options->rigid))
         return SN_FAIL(report, SINEW_ERROR_ARGUMENT, "the rigid names and their count do not agree");

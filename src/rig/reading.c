@@ -5,28 +5,27 @@
 #include <string.h>
 
 #include "job/job.h"
-#include "rig/debris.h"
 #include "rig/hints.h"
 #include "rig/sketch.h"
 
 static const float LEAST_PROMINENCE = 0.028f; /* Of a branch: less is a bump. */
-static const float SUSPECTED_PAIR = 0.05f;    /* With this chance of several figures, a gap between them settles it. */
+static const float MOSTLY_SYMMETRIC = 0.5f;   /* A share of the surface. The core is then sought on the plane. */
+static const float LIKELY = 0.5f;             /* A chance. */
 
 static bool wants_recognition(const sinew_rig_options *options) {
     return options->kind != SINEW_TEMPLATE_CHAIN && options->kind != SINEW_TEMPLATE_SHAPE;
 }
 
-static sinew_status take_shape(const sn_volume_input *mesh, const sn_kept_box *box, sn_pool *pool, sn_reading *reading,
-                               sinew_report *report) {
+static sinew_status take_shape(const sn_volume_input *mesh, sn_pool *pool, sn_reading *reading, sinew_report *report) {
     sn_volume_input kept = *mesh;
-    if (reading->debris) {
+    if (reading->figure.left_out) {
         uint32_t(*triangles)[3] = sn_pool_raw(pool, (size_t)mesh->triangle_count, sizeof *triangles);
         if (!triangles)
             return SN_NO_MEMORY(report);
         kept.triangles = (const uint32_t(*)[3])triangles;
         kept.triangle_count = 0;
         for (int t = 0; t < mesh->triangle_count; t++) {
-            if (box_keeps(box, mesh->positions[mesh->triangles[t][0]]))
+            if (keeps_triangle(mesh, reading->figure.box, t))
                 memcpy(triangles[kept.triangle_count++], mesh->triangles[t], sizeof *triangles);
         }
     }
@@ -38,10 +37,10 @@ static sinew_status take_shape(const sn_volume_input *mesh, const sn_kept_box *b
     return SINEW_OK;
 }
 
-static sinew_status recognise_within(const sn_volume_input *mesh, const sn_kept_box *box, sn_usual_up usual_up,
+static sinew_status recognise_figure(const sn_volume_input *mesh, sn_usual_up usual_up,
                                      const sinew_rig_options *options, sn_pool *pool, sn_reading *reading,
                                      sinew_report *report) {
-    SN_TRY(take_shape(mesh, box, pool, reading, report));
+    SN_TRY(take_shape(mesh, pool, reading, report));
     SN_TRY(sn_progress(options->job, "fitting", 0.2f, report));
     reading->plane = sn_shape_plane(&reading->shape, options->up, options->forward);
     if (!wants_recognition(options))
@@ -56,37 +55,41 @@ static sinew_status recognise_within(const sn_volume_input *mesh, const sn_kept_
 
 /* One of two figures is about as tall as both, and stands off their middle. A head that floats over its body is not so
  * tall, and a trunk between two floating arms is in the middle. */
-static bool stands_beside(const sn_kept_box *piece, const sn_kept_box *all, vec3 up) {
-    vec3 along = v3_max(up, v3_neg(up)), whole = v3_sub(all->high, all->low);
-    vec3 off = v3_sub(v3_lerp(piece->low, piece->high, 0.5f), v3_lerp(all->low, all->high, 0.5f));
-    return v3_dot(v3_sub(piece->high, piece->low), along) > 0.85f * v3_dot(whole, along) &&
-           v3_length(v3_reject(off, up)) > 0.05f * v3_largest(whole);
+static bool stands_beside(sn_bounds piece, sn_bounds all, vec3 up) {
+    static const float LEAST_HEIGHT = 0.85f; /* Of the height of all. */
+    static const float LEAST_OFFSET = 0.05f; /* Of the longest side of all. */
+    vec3 along = v3_max(up, v3_neg(up)), offset = v3_sub(bounds_middle(piece), bounds_middle(all));
+    return v3_dot(bounds_size(piece), along) > LEAST_HEIGHT * v3_dot(bounds_size(all), along) &&
+           v3_length(v3_reject(offset, up)) > LEAST_OFFSET * v3_largest(bounds_size(all));
 }
 
 static sinew_status recognise(const sn_volume_input *mesh, sn_usual_up usual_up, const sinew_rig_options *options,
                               sn_pool *pool, sn_reading *reading, sinew_report *report) {
-    sn_kept_box all, piece;
-    reading->debris = sn_find_debris(mesh, &all);
-    SN_TRY(recognise_within(mesh, &all, usual_up, options, pool, reading, report));
+    static const float SUSPECTED_PAIR = 0.05f; /* With this chance of several figures, a gap between them settles it. */
+    reading->figure = reading->scene = sn_find_debris(mesh);
+    SN_TRY(recognise_figure(mesh, usual_up, options, pool, reading, report));
     if (!wants_recognition(options))
         return SINEW_OK;
     bool hinted = options->hints && options->hints->joint_count;
-    int left_out = sn_find_one_figure(mesh, hinted ? &options->hints->joints[0].position : NULL, &piece);
+    sn_kept piece = reading->scene;
+    if (reading->scene.has_gaps)
+        piece = sn_find_one_figure(mesh, hinted ? &options->hints->joints[0].position : NULL);
     float several = reading->seen.kinds[SN_KIND_SEVERAL_FIGURES];
-    bool parted = left_out > reading->debris &&
-                  (several > SUSPECTED_PAIR || stands_beside(&piece, &all, affine_column(&reading->seen.frame, 1)));
-    reading->several_figures = parted || (several > 0.5f && !hinted);
+    vec3 up = affine_column(&reading->seen.frame, 1);
+    bool parted = piece.left_out > reading->scene.left_out &&
+                  (several > SUSPECTED_PAIR || stands_beside(piece.box, reading->scene.box, up));
+    reading->several_figures = parted || (several > LIKELY && !hinted);
     if (!parted)
         return SINEW_OK;
-    reading->debris = left_out;
-    return recognise_within(mesh, &piece, usual_up, options, pool, reading, report);
+    reading->figure = piece;
+    return recognise_figure(mesh, usual_up, options, pool, reading, report);
 }
 
 /* About the plane of symmetry, and along a file axis where the plane has one, as flat faces then give flat voxels. */
 static affine frame_about(const sn_shape *shape, sn_plane plane) {
     vec3 x = plane.normal, y = sn_shape_long_axis(shape, x);
     for (int k = 0; k < 3; k++) {
-        if (fabsf(v3_at(x, (k + 2) % 3)) < 0.05f)
+        if (plane_contains_axis(plane, (k + 2) % 3))
             y = v3_unit(v3_reject(v3_axis((k + 2) % 3), x));
     }
     return affine_from_columns(x, y, v3_cross(x, y), v3_scale(x, plane.offset));
@@ -94,13 +97,17 @@ static affine frame_about(const sn_shape *shape, sn_plane plane) {
 
 /* A shape that is no creature stands as the file has it, and faces along its plane of symmetry. */
 static void stand_plainly(const sinew_rig_options *options, sn_plane plane, sn_reading *reading) {
+    static const float TELLING_SYMMETRY = 0.8f; /* A share of the surface. */
+    static const float UPRIGHT_SINE = 0.1f;     /* The plane is within 6 degrees of up. */
+    static const float TIE_BREAK = 0.1f;        /* Where the file's +Z is across the plane, its +X picks the sense. */
     const affine *turn = &reading->body.from_shape;
     vec3 given_up = affine_vector(turn, options->up), given_forward = affine_vector(turn, v3_unit(options->forward));
     vec3 file_up = affine_column(turn, 1), forward = affine_column(turn, 2);
     reading->up = v3_unit_or(given_up, v3_unit_or(v3_reject(file_up, given_forward), forward));
     vec3 along = v3_unit(v3_cross(v3(1, 0, 0), reading->up));
-    if (reading->kind == SINEW_TEMPLATE_SHAPE && plane.symmetry > 0.8f && fabsf(reading->up.x) < 0.1f)
-        forward = v3_dot(along, v3_madd(forward, affine_column(turn, 0), 0.1f)) < 0 ? v3_neg(along) : along;
+    if (reading->kind == SINEW_TEMPLATE_SHAPE && plane.symmetry > TELLING_SYMMETRY &&
+        fabsf(reading->up.x) < UPRIGHT_SINE)
+        forward = v3_dot(along, v3_madd(forward, affine_column(turn, 0), TIE_BREAK)) < 0 ? v3_neg(along) : along;
     reading->forward =
         v3_unit_or(v3_reject(v3_unit_or(given_forward, forward), reading->up), v3_perpendicular(reading->up));
 }
@@ -135,9 +142,9 @@ sinew_status sn_read_mesh(const sn_volume_input *mesh, sn_usual_up usual_up, con
     SN_TRY(sn_progress(options->job, "fitting", 0.7f, report));
     const sn_recognition *seen = &reading->seen;
     bool recognised = wants_recognition(options) &&
-                      (!reading->prior.possible[SN_KIND_NO_FIGURE] || seen->kinds[SN_KIND_NO_FIGURE] < 0.5f);
+                      (!reading->prior.possible[SN_KIND_NO_FIGURE] || seen->kinds[SN_KIND_NO_FIGURE] < LIKELY);
     affine frame = recognised ? seen->frame : frame_about(&reading->shape, plane);
-    if (!make_solid(&frame, recognised ? seen->symmetry > 0 : plane.symmetry > 0.5f, pool, reading))
+    if (!make_solid(&frame, recognised ? seen->symmetry > 0 : plane.symmetry > MOSTLY_SYMMETRIC, pool, reading))
         return SN_NO_MEMORY(report);
     reading->kind = options->kind;
     if (options->kind == SINEW_TEMPLATE_AUTO && recognised)

@@ -4,6 +4,7 @@
 
 #include "rig/armature.h"
 #include "rig/creature.h"
+#include "rig/debris.h"
 
 typedef struct sn_reading {
     sinew_template kind; /* Never SINEW_TEMPLATE_AUTO. */
@@ -12,7 +13,8 @@ typedef struct sn_reading {
     sn_body body;
     const sn_sphere_graph *graph;
     vec3 up, forward;     /* In the body's frame. */
-    int debris;           /* Triangles that were left out. */
+    sn_kept scene;        /* All but the debris. */
+    sn_kept figure;       /* What the shape is made of: the same, or one of several figures. */
     bool no_figure;       /* One was looked for, and none was recognised. */
     bool several_figures; /* The hinted or the largest one is read, if a gap parts it from the others. */
     sn_prior prior;       /* This and `seen` are zero where the network was not asked. */

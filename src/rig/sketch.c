@@ -1,5 +1,6 @@
 #include "rig/sketch.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -30,11 +31,9 @@ static void take_other_sides_hint(const sn_sketch *sketch, const char *name, vec
 int sn_sketch_add(sn_sketch *sketch, int side, const char *name, int parent, vec3 position) {
     bool left = (v3_cross(sketch->up, sketch->forward).x > 0) == (side == 0);
     char full[SN_NAME_SIZE];
-    size_t length = (size_t)snprintf(full, sizeof full, "%s%s",
-                                     side == SN_NO_SIDE ? ""
-                                     : left             ? "Left"
-                                                        : "Right",
-                                     name);
+    const char *prefix = side == SN_NO_SIDE ? "" : left ? "Left" : "Right";
+    size_t length = (size_t)snprintf(full, sizeof full, "%s%s", prefix, name);
+    assert(length < sizeof full);
     bool deforms = strcmp(full, "Root") != 0 && (length < 3 || strcmp(full + length - 3, "End") != 0);
     if (!sn_sketch_hint(sketch, full, &position) && sketch->mirrors)
         take_other_sides_hint(sketch, full, &position);
@@ -45,3 +44,16 @@ int sn_sketch_add(sn_sketch *sketch, int side, const char *name, int parent, vec
 }
 
 int sn_sketch_root(sn_sketch *sketch, vec3 above) { return sn_sketch_add(sketch, SN_NO_SIDE, "Root", -1, above); }
+
+void sn_sketch_links(sn_sketch *sketch, int side, const char *stem, int parent, const sn_curve *curve, int count) {
+    float places[SN_MOST_DIVISIONS + 1];
+    sn_curve_divide(curve, sn_body_mean_depth(sketch->body, curve, 0, 1), count, places);
+    for (int k = 0; k <= count; k++) {
+        char name[SN_NAME_SIZE];
+        if (k < count)
+            snprintf(name, sizeof name, "%s%d", stem, k + 1);
+        else
+            snprintf(name, sizeof name, "%sEnd", stem);
+        parent = sn_sketch_add(sketch, side, name, parent, sn_curve_point(curve, places[k]));
+    }
+}

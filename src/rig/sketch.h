@@ -24,14 +24,21 @@ int sn_sketch_add(sn_sketch *sketch, int side, const char *name, int parent, vec
 /* Adds "Root". It is moved down to the floor later. */
 int sn_sketch_root(sn_sketch *sketch, vec3 above);
 
+/* Adds `count` joints along a curve, named "stem1" and on, and then the tip "stemEnd". */
+void sn_sketch_links(sn_sketch *sketch, int side, const char *stem, int parent, const sn_curve *curve, int count);
+
 /* Draws each chain of the creature's plan. */
 void sn_draw_creature(sn_sketch *sketch, const sn_found_creature *creature);
 /* Adds a person's fingers, or else a tip, to each of the joints `hands`. */
 void sn_draw_hands(sn_sketch *sketch, const sn_found_creature *creature, const int hands[2]);
+/* Draws one chain from end to end. */
 void sn_draw_chain(sn_sketch *sketch);
+/* Draws a chain for each branch. */
 void sn_draw_shape(sn_sketch *sketch);
 /* Embeds the caller's own tree of joints, and sets the sketch's up and forward to match it. */
 void sn_draw_custom(sn_sketch *sketch, const sinew_armature *custom);
+/* Whether a branch is slender, where the corner of a box thickens at once. */
+bool sn_branch_is_limb(const sn_body *body, const sn_branch *branch);
 /* Whether the body is one long piece with nothing of note on its sides. */
 bool sn_body_is_chain(const sn_body *body);
 

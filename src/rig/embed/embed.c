@@ -16,6 +16,8 @@ static const float TRIED_COST = 9; /* Above a joint's least. */
 static const float SHORT_BONE = 8, LONG_BONE = 1.5f, WRONG_DIRECTION = 2.5f, UNEQUAL_TWINS = 2, SHARED_PATH = 4;
 static const float RAISED_FOOT = 6, NOT_EXTREME = 2.5f, CLOSE_IN_GRAPH = 5, WRONG_ORDER = 0.6f;
 
+static const float TINY_LENGTH = 0.01f; /* About a voxel. No shorter length is divided by. */
+
 typedef struct partial {
     sn_embedding embedding;
     uint8_t used[SN_MOST_SPHERES / 8]; /* A bit for each sphere that a bone chain runs through. */
@@ -37,41 +39,50 @@ static bool is_used(const partial *p, int sphere) { return p->used[sphere / 8] >
 
 /* A joint may lie anywhere in its sphere, so two spheres leave this much play in a length. */
 static float play(const sn_sphere_graph *graph, int a, int b) {
-    return 0.7f * (graph->spheres[a].radius + graph->spheres[b].radius) + 0.01f;
+    static const float PLAY_RADII = 0.7f;
+    return PLAY_RADII * (graph->spheres[a].radius + graph->spheres[b].radius) + TINY_LENGTH;
 }
 
 /* Bones that are too short or too long, or that point the wrong way; and twins of unequal length. */
 static float bone_penalty(const search *s, const int16_t *spheres, int joint, int sphere) {
+    /* Shares of the expected length. It is free between the first two, and no excess counts for more than the third. */
+    static const float SHORTEST = 0.8f, LONGEST = 1.4f, MOST_EXCESS = 2;
     const sn_key_joint *own = &s->joints[joint];
     int above = spheres[own->parent];
     float length = s->graph->distances[above][sphere], slack = play(s->graph, above, sphere);
-    float expected = maxf(own->length, 0.01f);
-    float penalty = SHORT_BONE * squaref(maxf(0, 0.8f - (length + slack) / expected)) +
-                    LONG_BONE * minf(maxf(0, (length - slack) / expected - 1.4f), 2);
+    float expected = maxf(own->length, TINY_LENGTH);
+    float penalty = SHORT_BONE * squaref(maxf(0, SHORTEST - (length + slack) / expected)) +
+                    LONG_BONE * minf(maxf(0, (length - slack) / expected - LONGEST), MOST_EXCESS);
     vec3 bone = v3_sub(s->graph->spheres[sphere].centre, s->graph->spheres[above].centre);
     float turn = 1 - v3_dot(v3_unit(bone), v3_unit(v3_sub(own->place, s->joints[own->parent].place)));
     penalty += WRONG_DIRECTION * own->firmness * turn * smoothstepf(0, 2 * slack, minf(v3_length(bone), expected));
     if (own->twin >= 0) {
         float other = s->graph->distances[spheres[s->joints[own->twin].parent]][spheres[own->twin]];
-        penalty += UNEQUAL_TWINS * maxf(0, fabsf(length - other) - slack) / maxf(maxf(length, other), 0.01f);
+        penalty += UNEQUAL_TWINS * maxf(0, fabsf(length - other) - slack) / maxf(maxf(length, other), TINY_LENGTH);
     }
     return penalty;
 }
 
 /* The share of a chain that runs through spheres of other chains. Chains may leave a fork together. */
 static float sharing_penalty(const search *s, const partial *p, int joint, int sphere) {
+    static const float FREE_SHARE = 0.4f,
+                       FREE_RADII = 1.5f;  /* Of the chain, or of the fork's sphere if that is more. */
+    static const float LEAST_REST = 0.05f; /* The length that the rest of the chain counts for at least. */
     int above = p->embedding.spheres[s->joints[joint].parent];
     const float *from_fork = s->graph->distances[above];
-    float free = maxf(0.4f * from_fork[sphere], 1.5f * s->graph->spheres[above].radius), shared = 0;
-    for (int at = sphere; from_fork[at] > free; at = s->graph->next[at][above]) {
+    float exempt = maxf(FREE_SHARE * from_fork[sphere], FREE_RADII * s->graph->spheres[above].radius), shared = 0;
+    for (int at = sphere; from_fork[at] > exempt; at = s->graph->next[at][above]) {
         if (is_used(p, at))
-            shared += from_fork[at] - maxf(from_fork[s->graph->next[at][above]], free);
+            shared += from_fork[at] - maxf(from_fork[s->graph->next[at][above]], exempt);
     }
-    return SHARED_PATH * shared / maxf(from_fork[sphere] - free, 0.05f);
+    return SHARED_PATH * shared / maxf(from_fork[sphere] - exempt, LEAST_REST);
 }
 
 /* Joints that are far apart along the bones but close in the graph, or that lie the wrong way from each other. */
 static float layout_penalty(const search *s, const int16_t *spheres, int joint, int sphere) {
+    /* Two joints are too close under the lesser of these shares of their expected distances. */
+    static const float ALONG_BONES = 0.5f, IN_SPACE = 0.7f;
+    static const float MOST_DISORDER = 4; /* In joints that lie in quite the opposite direction. */
     const sn_key_joint *own = &s->joints[joint];
     float closest = 0, disorder = 0;
     for (int other = 0; other < joint; other++) {
@@ -80,22 +91,23 @@ static float layout_penalty(const search *s, const int16_t *spheres, int joint, 
         float slack = play(s->graph, spheres[other], sphere);
         vec3 expected = v3_sub(own->place, s->joints[other].place);
         /* Limbs that are expected side by side may well touch. */
-        float least = minf(0.5f * s->apart[joint][other], 0.7f * v3_length(expected));
-        closest = maxf(closest, 1 - (s->graph->distances[spheres[other]][sphere] + slack) / maxf(least, 0.01f));
+        float least = minf(ALONG_BONES * s->apart[joint][other], IN_SPACE * v3_length(expected));
+        closest = maxf(closest, 1 - (s->graph->distances[spheres[other]][sphere] + slack) / maxf(least, TINY_LENGTH));
         vec3 found = v3_sub(s->graph->spheres[sphere].centre, s->graph->spheres[spheres[other]].centre);
         disorder += maxf(0, -v3_dot(v3_unit(found), v3_unit(expected))) * smoothstepf(0, 2 * slack, v3_length(found));
     }
-    return CLOSE_IN_GRAPH * closest + WRONG_ORDER * own->firmness * minf(disorder, 4);
+    return CLOSE_IN_GRAPH * closest + WRONG_ORDER * own->firmness * minf(disorder, MOST_DISORDER);
 }
 
 /* How far the solid goes on past a sphere, as seen from another: 0 at its end, to 1. */
 static float onward_share(const sn_sphere_graph *graph, int from, int sphere) {
-    static const float FAR_ON = 0.1f;
+    static const float FAR_ON = 0.1f; /* The length at which the share is 1. */
+    static const float ONWARD = 0.8f; /* A sphere lies past this one if so much of the path between them leads away. */
     const float *distances = graph->distances[from];
     float onward = 0;
     for (int s = 0; s < graph->count; s++) {
         float gain = distances[s] - distances[sphere];
-        if (gain > onward && gain > 0.8f * graph->distances[sphere][s])
+        if (gain > onward && gain > ONWARD * graph->distances[sphere][s])
             onward = gain;
     }
     return minf(onward / FAR_ON, 1);
@@ -179,7 +191,8 @@ bool sn_embed(const sn_sphere_graph *graph, const sn_key_joint *joints, int coun
     int size = 1;
     for (int j = 0; j < count; j++) {
         int parent = joints[j].parent;
-        assert(parent < j && joints[j].twin < j && (joints[j].twin < 0 || joints[joints[j].twin].parent >= 0));
+        assert(parent < j && joints[j].twin < j);
+        assert(joints[j].twin < 0 || joints[joints[j].twin].parent >= 0);
         for (int other = 0; other < j; other++)
             s->apart[j][other] = s->apart[other][j] = parent < 0 ? 1 : s->apart[parent][other] + joints[j].length;
         size = place_joint(s, j, size);

@@ -18,7 +18,7 @@ static void add_tube(tubes *t, vec3 from, vec3 to, float radius) {
         !SN_RESERVE(t->pool, t->indices, corner + 6 * SIDES))
         return;
     vec3 axis = v3_unit_or(v3_sub(to, from), v3(0, 1, 0)), out = v3_perpendicular(axis);
-    for (int k = 0; k < SIDES; k++, out = v3_cross(axis, out)) {
+    for (int k = 0; k < SIDES; k++) {
         int own = first + 2 * k, next = first + 2 * ((k + 1) % SIDES);
         t->positions[own] = v3_madd(from, out, radius);
         t->positions[own + 1] = v3_madd(to, out, radius);
@@ -26,6 +26,7 @@ static void add_tube(tubes *t, vec3 from, vec3 to, float radius) {
         const int quad[6] = {own, next, next + 1, own, next + 1, own + 1};
         for (int i = 0; i < 6; i++)
             t->indices[corner++] = (uint32_t)quad[i];
+        out = v3_cross(axis, out); /* A quarter turn. */
     }
     t->count++;
 }

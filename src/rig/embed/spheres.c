@@ -4,14 +4,16 @@
  * and the line between them keeps well inside. */
 #include "rig/embed/spheres.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* A voxel is medial where the depth rises by less than this in every direction; elsewhere it rises by up to 1. It is
  * measured over one cell and over two, as the cells of the skin are all about equally deep. */
 static const float MEDIAL_SLOPE = 0.4f;
 static const float LEAST_SPACING = 0.018f; /* Keeps a membrane or a wire from taking all the spheres. */
-static const float LONGEST_EDGE = 0.2f;
-static const float BRIDGE_TOLL = 1.5f; /* The price of an edge that leaves the solid, as a multiple of its length. */
+static const float SPACING_GROWTH = 1.25f; /* A factor on the spacing, each time that the spheres are too many. */
+static const float LONGEST_EDGE = 0.2f;    /* Between spheres that do not meet. */
+static const float BRIDGE_FACTOR = 1.5f;   /* An edge that leaves the solid counts as this many times its length. */
 
 static int compare_spheres(const void *a, const void *b) {
     const sn_sphere *p = a, *q = b;
@@ -23,23 +25,25 @@ static int compare_spheres(const void *a, const void *b) {
     return 0;
 }
 
-static int list_medial_points(const sn_body *body, sn_sphere *points) {
-    const sn_volume *volume = &body->volume;
-    int steps[27], count = 0;
-    float rises[27];
-    for (int d = 0; d < 27; d++) {
-        int x = d % 3 - 1, y = d / 3 % 3 - 1, z = d / 9 - 1;
-        steps[d] = volume_index(volume, x, y, z);
-        rises[d] = MEDIAL_SLOPE * volume->cell * sqrtf((float)(x * x + y * y + z * z));
+static bool is_medial(const sn_volume *volume, const sn_neighbourhood *around, const sn_voxel *voxel) {
+    static_assert(SN_VOLUME_MARGIN >= 2, "a solid cell has two more cells on every side");
+    for (int d = 0; d < SN_NEIGHBOURHOOD; d++) {
+        float rise = MEDIAL_SLOPE * volume->cell * around->distances[d];
+        if (volume->depth[voxel->cell + around->steps[d]] > voxel->depth + rise ||
+            volume->depth[voxel->cell + 2 * around->steps[d]] > voxel->depth + 2 * rise)
+            return false;
     }
+    return true;
+}
+
+static int list_medial_points(const sn_body *body, sn_sphere *points) {
+    sn_neighbourhood around = sn_volume_neighbourhood(&body->volume);
+    int count = 0;
     for (const sn_voxel *voxel = body->voxels; voxel < body->voxels + body->voxel_count; voxel++) {
-        int d = 0;
-        while (d < 27 && volume->depth[voxel->cell + steps[d]] <= voxel->depth + rises[d] &&
-               volume->depth[voxel->cell + 2 * steps[d]] <= voxel->depth + 2 * rises[d])
-            d++;
-        if (d == 27)
+        if (is_medial(&body->volume, &around, voxel))
             points[count++] = (sn_sphere){voxel->position, voxel->depth};
     }
+    assert(count > 0); /* The deepest voxel is medial. */
     qsort(points, (size_t)count, sizeof *points, compare_spheres);
     return count;
 }
@@ -61,6 +65,8 @@ static bool pack(const sn_sphere *points, int count, float spacing, sn_sphere_gr
 }
 
 static bool should_join(const sn_body *body, const sn_sphere_graph *graph, int first, int second) {
+    static const float LEAST_DEPTH = 0.4f;   /* Along the edge, as a share of the smaller radius. */
+    static const float EMPTY_RADIUS = 0.49f; /* Of the edge's length: just under Gabriel's half, so that ties join. */
     sn_sphere a = graph->spheres[first], b = graph->spheres[second];
     float length = v3_distance(a.centre, b.centre);
     if (length < a.radius + b.radius)
@@ -69,12 +75,14 @@ static bool should_join(const sn_body *body, const sn_sphere_graph *graph, int f
         return false;
     int steps = 2 + (int)(length / body->volume.cell);
     for (int k = 1; k < steps; k++) {
-        if (body_depth(body, v3_lerp(a.centre, b.centre, (float)k / (float)steps)) < 0.4f * minf(a.radius, b.radius))
+        if (body_depth(body, v3_lerp(a.centre, b.centre, (float)k / (float)steps)) <
+            LEAST_DEPTH * minf(a.radius, b.radius))
             return false;
     }
     vec3 middle = v3_lerp(a.centre, b.centre, 0.5f);
     for (int s = 0; s < graph->count; s++) {
-        if (s != first && s != second && v3_distance2(graph->spheres[s].centre, middle) < squaref(0.49f * length))
+        if (s != first && s != second &&
+            v3_distance2(graph->spheres[s].centre, middle) < squaref(EMPTY_RADIUS * length))
             return false;
     }
     return true;
@@ -88,11 +96,11 @@ static void join(sn_sphere_graph *graph, int a, int b, float length) {
 
 /* Grows a least spanning tree by Prim's method, and adds those of its edges that the graph lacks. */
 static void bridge_gaps(sn_sphere_graph *graph) {
-    float prices[SN_MOST_SPHERES];
+    float gaps[SN_MOST_SPHERES];
     int partners[SN_MOST_SPHERES] = {0};
     bool reached[SN_MOST_SPHERES] = {false};
     for (int s = 0; s < graph->count; s++)
-        prices[s] = INFINITY;
+        gaps[s] = INFINITY;
     for (int latest = 0; latest >= 0;) {
         reached[latest] = true;
         int nearest = -1;
@@ -101,33 +109,37 @@ static void bridge_gaps(sn_sphere_graph *graph) {
                 continue;
             sn_sphere a = graph->spheres[latest], b = graph->spheres[s];
             float gap = v3_distance(a.centre, b.centre) - a.radius - b.radius;
-            float price = isfinite(graph->distances[latest][s]) ? -1 : gap;
-            if (price < prices[s]) {
-                prices[s] = price;
+            if (isfinite(graph->distances[latest][s]))
+                gap = -1; /* An edge that exists comes before any bridge. */
+            if (gap < gaps[s]) {
+                gaps[s] = gap;
                 partners[s] = latest;
             }
-            nearest = nearest < 0 || prices[s] < prices[nearest] ? s : nearest;
+            nearest = nearest < 0 || gaps[s] < gaps[nearest] ? s : nearest;
         }
         if (nearest >= 0 && !isfinite(graph->distances[nearest][partners[nearest]]))
             join(graph, nearest, partners[nearest],
-                 BRIDGE_TOLL * v3_distance(graph->spheres[nearest].centre, graph->spheres[partners[nearest]].centre));
+                 BRIDGE_FACTOR * v3_distance(graph->spheres[nearest].centre, graph->spheres[partners[nearest]].centre));
         latest = nearest;
     }
 }
 
 /* Dijkstra's search from each sphere, over lists of neighbours. */
 static bool find_shortest_paths(sn_sphere_graph *graph, sn_pool *pool) {
-    int count = graph->count, starts[SN_MOST_SPHERES + 1] = {0}, edge_count = 0;
-    int16_t *neighbours = SN_RAW(pool, int16_t, count * count);
-    float *lengths = SN_RAW(pool, float, count *count);
+    int count = graph->count, starts[SN_MOST_SPHERES + 1] = {0}, edge_count = 0, most_edges = count * count;
+    int16_t *neighbours = SN_RAW(pool, int16_t, most_edges);
+    float *lengths = SN_RAW(pool, float, most_edges);
     if (pool->failed)
         return false;
-    for (int a = 0; a < count; starts[++a] = edge_count) {
+    for (int a = 0; a < count; a++) {
         for (int b = 0; b < count; b++) {
-            neighbours[edge_count] = (int16_t)b;
-            lengths[edge_count] = graph->distances[a][b];
-            edge_count += a != b && isfinite(graph->distances[a][b]);
+            if (a != b && isfinite(graph->distances[a][b])) {
+                neighbours[edge_count] = (int16_t)b;
+                lengths[edge_count] = graph->distances[a][b];
+                edge_count++;
+            }
         }
+        starts[a + 1] = edge_count;
     }
     for (int goal = 0; goal < count; goal++) {
         float *distances = graph->distances[goal];
@@ -164,7 +176,7 @@ sn_sphere_graph *sn_pack_spheres(const sn_body *body, sn_pool *pool) {
     int count = list_medial_points(body, points);
     float spacing = LEAST_SPACING;
     while (!pack(points, count, spacing, graph))
-        spacing *= 1.25f;
+        spacing *= SPACING_GROWTH;
     sn_pool_free(pool, points);
     graph->floor = INFINITY;
     for (int a = 0; a < graph->count; a++) {

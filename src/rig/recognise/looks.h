@@ -6,6 +6,10 @@
 
 enum { SN_LOOKS_AT_ONCE = SN_FINAL_VIEWS };
 
+/* A direction within 8 degrees of an axis lies along it. The network is trained for larger tilts than that. */
+#define SN_SQUARE_COSINE 0.99f
+static inline float nearest_axis_cosine(vec3 direction) { return v3_largest(v3_max(direction, v3_neg(direction))); }
+
 typedef struct sn_look {
     /* What is asked: */
     affine frame;  /* Its columns are what is taken for left, up and forward, in the shape's space. */

@@ -1,6 +1,7 @@
 /* Which way is up, and which is forward. The candidates are the 24 ways to lie along the file's axes, and along the
  * axes of a plane of symmetry that lies askew. From any of them the network says how the figure really lies, so each
  * look scores all 24 of its family. The likeliest candidates are looked from in turn, until one is clearly best. */
+#include <assert.h>
 #include <string.h>
 
 #include "rig/recognise/looks.h"
@@ -10,8 +11,9 @@ enum { MOST_FAMILIES = 3, MOST_ROUNDS = 5, LOOKS_A_ROUND = 4 };
 static const float CLEAR_LEAD = 6;
 static const float LEAST_LIKELIHOOD = -7; /* One look cannot rule a candidate out by more. */
 static const float RULED_OUT = 1000, ASKEW_PRIOR = -1;
-static const float SYMMETRIC = 0.62f;     /* A plane that mirrors less of the surface says nothing about the axes. */
-static const float SQUARE_COSINE = 0.99f; /* 8 degrees. The network is trained for larger tilts than that. */
+static const float OBLIQUE_PENALTY = 8; /* On the file's axes, where the shape is symmetric about another plane. */
+/* Shares of the surface. A plane that mirrors less than the first says nothing about the axes. */
+static const float SYMMETRIC = 0.62f, CLEARLY_SYMMETRIC = 0.85f, SURELY_SYMMETRIC = 0.9f;
 
 typedef struct candidate {
     affine frame;
@@ -39,18 +41,20 @@ static affine way_frame(int way) {
 
 /* How often the trainer showed each way. The network's answer is divided by that. */
 static float trained_odds(int way) {
-    static const float UPRIGHT[4] = {207, 6, 36, 6}, UPSIDE_DOWN[4] = {8, 3, 8, 3};
-    return way / 4 == 0 ? UPRIGHT[way] : way / 4 == 3 ? UPSIDE_DOWN[way % 4] : 1.5f;
+    static const float UPRIGHT[4] = {207, 6, 36, 6}, UPSIDE_DOWN[4] = {8, 3, 8, 3}, LYING = 1.5f;
+    return way / 4 == 0 ? UPRIGHT[way] : way / 4 == 3 ? UPSIDE_DOWN[way % 4] : LYING;
 }
 
+/* The logarithm of the odds that a file of this format has its figure so. */
 static float convention_prior(sn_usual_up usual, vec3 up, vec3 forward) {
-    static const float Y_UP[] = {0, -1.5f, 0}, Z_UP[] = {-2, 0, 0};
-    if (up.y > SQUARE_COSINE)
-        return Y_UP[usual] + (forward.z > SQUARE_COSINE ? 0 : -0.8f);
-    if (up.z > SQUARE_COSINE)
-        return Z_UP[usual] +
-               (forward.y < -SQUARE_COSINE || usual == SN_UP_USUALLY_Z ? 0 : -0.4f); /* Prints face any way. */
-    return -3.5f;
+    static const float Y_UP[] = {[SN_UP_USUALLY_Z] = -1.5f, [SN_UP_Y_OR_Z] = 0};
+    static const float Z_UP[] = {[SN_UP_USUALLY_Y] = -2, [SN_UP_Y_OR_Z] = 0};
+    static const float Y_UP_TURNED = -0.8f, Z_UP_TURNED = -0.4f, OTHER_UP = -3.5f;
+    if (up.y > SN_SQUARE_COSINE)
+        return Y_UP[usual] + (forward.z > SN_SQUARE_COSINE ? 0 : Y_UP_TURNED);
+    if (up.z > SN_SQUARE_COSINE) /* Prints face any way. */
+        return Z_UP[usual] + (forward.y < -SN_SQUARE_COSINE || usual == SN_UP_USUALLY_Z ? 0 : Z_UP_TURNED);
+    return OTHER_UP;
 }
 
 /* A left hand or foot may cross the middle, but not by much. The same holds for the head below the feet. */
@@ -73,10 +77,12 @@ static float hint_prior(const sn_looker *looker, const affine *frame) {
 }
 
 static bool contradicts(vec3 given, vec3 axis) {
-    return v3_length2(given) > 0 && v3_dot(v3_unit(given), axis) < 0.999f;
+    static const float SAME_COSINE = 0.999f; /* 2.6 degrees. */
+    return v3_length2(given) > 0 && v3_dot(v3_unit(given), axis) < SAME_COSINE;
 }
 
 static void add_family(search *s, const sn_looker *looker, affine base, float family_prior) {
+    assert(s->count + SN_WAYS <= SN_COUNT(s->candidates));
     const sn_prior *prior = looker->prior;
     vec3 given_forward = v3_reject(prior->forward, v3_unit(prior->up));
     for (int way = 0; way < SN_WAYS; way++) {
@@ -91,11 +97,12 @@ static void add_family(search *s, const sn_looker *looker, affine base, float fa
 
 /* The file's axes, turned as little as will bring them onto those that are given. */
 static affine given_frame(const sn_prior *prior) {
+    static const float TAKEN = 0.7f; /* The cosine of 45 degrees. The usual axis is too near the given one to serve. */
     vec3 up = v3_unit(prior->up), forward = v3_unit(prior->forward);
     if (v3_length2(up) == 0)
-        up = fabsf(forward.y) < 0.7f ? v3_reject(v3(0, 1, 0), forward) : v3_reject(v3(0, 0, 1), forward);
+        up = fabsf(forward.y) < TAKEN ? v3_reject(v3(0, 1, 0), forward) : v3_reject(v3(0, 0, 1), forward);
     if (v3_length2(forward) == 0)
-        forward = fabsf(up.z) < 0.7f ? v3(0, 0, 1) : v3(0, -1, 0);
+        forward = fabsf(up.z) < TAKEN ? v3(0, 0, 1) : v3(0, -1, 0);
     return sn_upright_frame(up, forward);
 }
 
@@ -107,21 +114,21 @@ static void list_candidates(search *s, const sn_looker *looker, const sn_shape *
     float squareness = 0;
     for (int axis = 0; axis < 3; axis++)
         squareness = maxf(squareness, fabsf(v3_dot(normal, affine_column(&base, axis))));
-    if (plane.symmetry < SYMMETRIC || (squareness > SQUARE_COSINE && v3_length2(given) > 0))
+    if (plane.symmetry < SYMMETRIC || (squareness > SN_SQUARE_COSINE && v3_length2(given) > 0))
         return;
     /* The plane holds the figure's up. That may be an axis of the file; or else the long axis is up or forward. */
     vec3 within = given;
     for (int k = 0; k < 3 && v3_length2(within) == 0; k++) {
-        if (fabsf(v3_at(normal, (k + 1) % 3)) < 0.05f)
+        if (plane_contains_axis(plane, (k + 1) % 3))
             within = v3_axis((k + 1) % 3);
     }
-    if (v3_length2(within) > 0 && squareness <= SQUARE_COSINE)
+    if (v3_length2(within) > 0 && squareness <= SN_SQUARE_COSINE)
         add_family(s, looker, sn_upright_frame(within, v3_cross(normal, within)), 0);
     if (v3_length2(within) > 0)
         return;
     /* A shape that is mirrored about an oblique plane was not made along the file's axes. */
     for (int way = 0; way < SN_WAYS; way++)
-        s->candidates[way].prior -= 8 * smoothstepf(SYMMETRIC, 0.9f, plane.symmetry);
+        s->candidates[way].prior -= OBLIQUE_PENALTY * smoothstepf(SYMMETRIC, SURELY_SYMMETRIC, plane.symmetry);
     vec3 along = sn_shape_long_axis(shape, normal), across = v3_cross(normal, along);
     add_family(s, looker, sn_upright_frame(along, across), 0);
     add_family(s, looker, sn_upright_frame(v3_add(along, across), across), ASKEW_PRIOR);
@@ -129,7 +136,7 @@ static void list_candidates(search *s, const sn_looker *looker, const sn_shape *
 
 /* The network has learned landmarks on upright figures alone, so it is less sure of them on one that lies wrongly. */
 static float score(const search *s, int index) {
-    static const float SPREAD_NOISE = 0.1f, SPREAD_WEIGHT = 5;
+    static const float SPREAD_NOISE = 0.1f, SPREAD_WEIGHT = 5; /* In logarithms of spreads, and for each one more. */
     const candidate *own = &s->candidates[index];
     int looks = s->looks[index / SN_WAYS];
     float excess = own->visits ? own->log_spreads / (float)own->visits - s->least_log_spread : 0;
@@ -158,6 +165,7 @@ static float trunk_log_spread(sn_look *look) {
 }
 
 static void learn_from(search *s, int index, sn_look *look) {
+    static const float SAME_WAY = 1.5f; /* The sum of two cosines: 2 for the same way, and 1 at most for another. */
     candidate *own = &s->candidates[index], *family = &s->candidates[(ptrdiff_t)(index / SN_WAYS) * SN_WAYS];
     float *ways = look->output.figure.way, *kinds = look->output.figure.kind;
     for (int way = 0; way < SN_WAYS; way++)
@@ -165,10 +173,10 @@ static void learn_from(search *s, int index, sn_look *look) {
     sn_log_softmax(ways, SN_WAYS);
     for (int way = 0; way < SN_WAYS; way++) {
         affine turn = way_frame(way);
-        vec3 up = sn_look_vector(look, affine_column(&turn, 1)),
-             forward = sn_look_vector(look, affine_column(&turn, 2));
+        vec3 up = sn_look_vector(look, affine_column(&turn, 1));
+        vec3 forward = sn_look_vector(look, affine_column(&turn, 2));
         for (candidate *c = family; c < family + SN_WAYS; c++) {
-            if (v3_dot(up, affine_column(&c->frame, 1)) + v3_dot(forward, affine_column(&c->frame, 2)) > 1.5f)
+            if (v3_dot(up, affine_column(&c->frame, 1)) + v3_dot(forward, affine_column(&c->frame, 2)) > SAME_WAY)
                 c->likelihoods += maxf(ways[way], LEAST_LIKELIHOOD);
         }
     }
@@ -205,13 +213,15 @@ static void visit(search *s, sn_looker *looker, int index) {
 
 /* Candidates of two families may be nearly the same one, and do not compete. */
 static float chance_of(const search *s, int best) {
+    static const float UP_COSINE = 0.9f, FORWARD_COSINE = 0.6f; /* Within 26 and 53 degrees, they are the same. */
+    static const float MOST_LEAD = 20;                          /* It keeps the odds finite. */
     float own = 0, total = 0;
     for (int i = 0; i < s->count; i++) {
         const affine *a = &s->candidates[i].frame, *b = &s->candidates[best].frame;
-        float odds = s->looks[i / SN_WAYS] ? expf(minf(score(s, i) - score(s, best), 20)) : 0;
+        float odds = s->looks[i / SN_WAYS] ? expf(minf(score(s, i) - score(s, best), MOST_LEAD)) : 0;
         total += odds;
-        if (v3_dot(affine_column(a, 1), affine_column(b, 1)) > 0.9f &&
-            v3_dot(affine_column(a, 2), affine_column(b, 2)) > 0.6f)
+        if (v3_dot(affine_column(a, 1), affine_column(b, 1)) > UP_COSINE &&
+            v3_dot(affine_column(a, 2), affine_column(b, 2)) > FORWARD_COSINE)
             own += odds;
     }
     return own / total;
@@ -219,13 +229,15 @@ static float chance_of(const search *s, int best) {
 
 /* Makes the plane of symmetry the frame's x = 0, if it is near that. */
 static void adopt_plane(sn_plane plane, const sn_prior *prior, sn_recognition *recognition) {
+    static const float EXACT_COSINE = 0.9999f, FARTHEST_COSINE = 0.8f; /* 0.8 and 37 degrees. */
     vec3 up = affine_column(&recognition->frame, 1), forward = affine_column(&recognition->frame, 2);
     float along = v3_dot(plane.normal, affine_column(&recognition->frame, 0));
     bool held = v3_length2(prior->forward) > 0;
-    float least_cosine = held ? 0.9999f : plane.symmetry > 0.85f ? 0.8f : SQUARE_COSINE;
+    float least_cosine = held ? EXACT_COSINE : plane.symmetry > CLEARLY_SYMMETRIC ? FARTHEST_COSINE : SN_SQUARE_COSINE;
     if (plane.symmetry < SYMMETRIC || fabsf(along) < least_cosine)
         return;
-    if (plane.symmetry < 0.85f && fabsf(along) < 0.9999f && v3_largest(v3_max(up, v3_neg(up))) > 0.9999f)
+    /* A weak symmetry does not tilt a figure off the file's own up. */
+    if (plane.symmetry < CLEARLY_SYMMETRIC && fabsf(along) < EXACT_COSINE && nearest_axis_cosine(up) > EXACT_COSINE)
         return;
     affine frame = sn_upright_frame(v3_reject(up, plane.normal), v3_reject(forward, plane.normal));
     recognition->frame = affine_from_columns(affine_column(&frame, 0), affine_column(&frame, 1),

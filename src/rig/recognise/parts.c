@@ -4,6 +4,7 @@
 
 /* The blend reaches to this nearest sample, so it suits a model of any size. */
 enum { BLENDED = 6 };
+static const float LEAST_WEIGHT = 1e-3f; /* It keeps the total above zero where all are equally far. */
 
 void sn_parts_at(const sn_part_sample samples[SN_PART_SAMPLES], vec3 point, float chances[SN_SURFACE_PARTS]) {
     float distances[BLENDED], total = 0;
@@ -23,7 +24,7 @@ void sn_parts_at(const sn_part_sample samples[SN_PART_SAMPLES], vec3 point, floa
     }
     memset(chances, 0, SN_SURFACE_PARTS * sizeof *chances);
     for (int k = 0; k < BLENDED; k++) {
-        float weight = maxf(1 - distances[k] / distances[BLENDED - 1], 1e-3f);
+        float weight = maxf(1 - distances[k] / distances[BLENDED - 1], LEAST_WEIGHT);
         for (int part = 0; part < SN_SURFACE_PARTS; part++)
             chances[part] += weight * samples[nearest[k]].chances[part];
         total += weight;

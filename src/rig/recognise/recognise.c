@@ -32,7 +32,7 @@ static void choose_plan(const sn_prior *prior, sn_recognition *recognition) {
     recognition->plan_chance = most / maxf(total, 1e-30f);
 }
 
-static int take_greatest(float *values, int count) {
+static int greatest(const float *values, int count) {
     int best = 0;
     for (int i = 1; i < count; i++)
         best = values[i] > values[best] ? i : best;
@@ -40,14 +40,16 @@ static int take_greatest(float *values, int count) {
 }
 
 static void gather_votes(sn_look *look, float radius, const affine *to_figure, int seen, sn_vote *votes) {
+    static const float LEAST_LOG_SPREAD = -5, MOST_LOG_SPREAD = 1; /* Of a spread in the survey's radii. */
     float *say = look->output.patches.say[seen], total = 0;
     float(*offsets)[SN_PATCHES] = look->output.patches.offsets[seen];
     sn_log_softmax(say, SN_PATCHES);
     for (sn_vote *vote = votes; vote < votes + SN_VOTES_A_VIEW; vote++) {
-        int p = take_greatest(say, SN_PATCHES);
+        int p = greatest(say, SN_PATCHES);
         vec3 offset = sn_look_vector(look, v3(offsets[0][p], offsets[1][p], offsets[2][p]));
         vote->place = affine_point(to_figure, v3_madd(look->places[p], offset, SN_OFFSET_UNIT * radius));
-        vote->spread = radius * expf(clampf(look->output.patches.log_spread[seen][p] + SN_USUAL_LOG_SPREAD, -5, 1));
+        vote->spread = radius * expf(clampf(look->output.patches.log_spread[seen][p] + SN_USUAL_LOG_SPREAD,
+                                            LEAST_LOG_SPREAD, MOST_LOG_SPREAD));
         vote->share = expf(say[p]);
         total += vote->share;
         say[p] = -INFINITY;
@@ -105,10 +107,12 @@ static vec3 between_sides(const sn_recognition *recognition, int mark) {
 
 /* In the figure's space. A person's head is over its feet, and an animal's four feet are level. */
 static vec3 voted_up(const sn_recognition *recognition) {
+    static const float BALANCE =
+        0.6f; /* Of the way from the balls of the feet to the ankles: the point under the head. */
     sinew_template kind = sn_known_plan(recognition->plan);
     vec3 feet = between_sides(recognition, SN_MARK_LEG + SN_LIMB_BALL);
     if (kind == SINEW_TEMPLATE_HUMANOID) {
-        feet = v3_lerp(feet, between_sides(recognition, SN_MARK_LEG + SN_LIMB_END), 0.6f);
+        feet = v3_lerp(feet, between_sides(recognition, SN_MARK_LEG + SN_LIMB_END), BALANCE);
         return on_midplane(v3_sub(sn_weighted_votes(recognition->votes[SN_MARK_HEAD], SN_VOTES), feet));
     }
     if (kind != SINEW_TEMPLATE_QUADRUPED)
@@ -118,11 +122,12 @@ static vec3 voted_up(const sn_recognition *recognition) {
 
 /* A person faces across its hips and shoulders, and an animal along its spine. */
 static vec3 voted_forward(const sn_recognition *recognition) {
+    static const float RISE_WEIGHT = 0.5f; /* A steep spine says less, so its rise counts for the present forward. */
     vec3 left = v3(0, 0, 0);
     if (sn_known_plan(recognition->plan) != SINEW_TEMPLATE_HUMANOID) {
         vec3 spine = v3_sub(sn_weighted_votes(recognition->votes[SN_MARK_NECK], SN_VOTES),
                             sn_weighted_votes(recognition->votes[SN_MARK_PELVIS], SN_VOTES));
-        return v3(spine.x, 0, maxf(spine.z, 0) + 0.5f * fabsf(spine.y));
+        return v3(spine.x, 0, maxf(spine.z, 0) + RISE_WEIGHT * fabsf(spine.y));
     }
     for (int mark = SN_MARK_ARM; mark <= SN_MARK_LEG; mark += SN_MARK_LEG - SN_MARK_ARM)
         left = v3_add(left, v3_sub(sn_weighted_votes(recognition->votes[mark], SN_VOTES),
@@ -136,7 +141,7 @@ static bool straighten_frame(const sn_prior *prior, sn_recognition *recognition)
     static const float KEPT_TWIST = 0.45f, NOTABLE_TURN = 0.03f; /* In radians. */
     affine *frame = &recognition->frame;
     vec3 file_up = affine_column(frame, 1), up = v3(0, 1, 0), forward = v3(0, 0, 1);
-    if (v3_length2(prior->up) + v3_length2(prior->forward) == 0 && v3_largest(v3_max(file_up, v3_neg(file_up))) < 0.99f)
+    if (v3_length2(prior->up) + v3_length2(prior->forward) == 0 && nearest_axis_cosine(file_up) < SN_SQUARE_COSINE)
         up = v3_unit_or(voted_up(recognition), up);
     if (v3_length2(prior->forward) == 0 && recognition->symmetry == 0 &&
         v3_angle(voted_forward(recognition), forward) > KEPT_TWIST)

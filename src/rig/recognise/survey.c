@@ -16,15 +16,14 @@ enum { FINE_SIDE = 5, COARSE_SIDE = 4, OCTAVES = 4 };
 static const float FINE_SPACING = 0.07f, COARSE_SPACING = 0.22f;
 static const float HINT_REACH = 0.35f; /* In radii: about the length of a hand with its wrist. */
 
+/* The radius is the standard deviation of the surface, from the exact moments of its triangles. */
 static int choose_resolution(const sn_volume_input *mesh) {
-    vec3 first = mesh->positions[mesh->triangles[0][0]], low = first, high = first;
+    vec3 first = mesh->positions[mesh->triangles[0][0]];
     double area = 0, sums[3] = {0, 0, 0}, squares = 0;
     for (int t = 0; t < mesh->triangle_count; t++) {
         vec3 corners[3], sum = v3(0, 0, 0);
         float corner_squares = 0;
         for (int k = 0; k < 3; k++) {
-            low = v3_min(low, mesh->positions[mesh->triangles[t][k]]);
-            high = v3_max(high, mesh->positions[mesh->triangles[t][k]]);
             corners[k] = v3_sub(mesh->positions[mesh->triangles[t][k]], first);
             sum = v3_add(sum, corners[k]);
             corner_squares += v3_length2(corners[k]);
@@ -36,7 +35,7 @@ static int choose_resolution(const sn_volume_input *mesh) {
             sums[axis] += share * v3_at(sum, axis) / 3;
     }
     double variance = squares / area - (sums[0] * sums[0] + sums[1] * sums[1] + sums[2] * sums[2]) / (area * area);
-    vec3 box = v3_sub(high, low);
+    vec3 box = bounds_size(sn_triangle_bounds(mesh));
     float cell = variance > 0 ? (float)sqrt(variance) / CELLS_A_RADIUS : 0;
     cell = maxf(cell, maxf(v3_largest(box) / MOST_CELLS_A_SIDE, cbrtf(box.x * box.y * box.z / MOST_CELLS)));
     return cell > 0 ? (int)(v3_largest(box) / cell) : 1;
@@ -165,6 +164,7 @@ static float density_at(const sn_density *density, vec3 p) {
 /* Writes side^3 features. `axes` takes the network's directions to the mesh's; `spacing` is in the mesh's units. */
 static float *read_lattice(const sn_density *density, vec3 place, const affine *axes, int side, float spacing,
                            float *feature) {
+    static const float USUAL_DENSITY = 0.3f; /* It is taken off, so that the features are about 0 on the mean. */
     vec3 steps[3], corner = v3_scale(v3_sub(place, density->origin), 1 / density->cell);
     for (int axis = 0; axis < 3; axis++) {
         steps[axis] = v3_scale(affine_column(axes, axis), spacing / density->cell);
@@ -174,11 +174,13 @@ static float *read_lattice(const sn_density *density, vec3 place, const affine *
         for (int y = 0; y < side; y++) {
             vec3 start = v3_madd(v3_madd(corner, steps[2], (float)z), steps[1], (float)y);
             for (int x = 0; x < side; x++)
-                *feature++ = density_at(density, v3_madd(start, steps[0], (float)x)) - 0.3f; /* About the mean. */
+                *feature++ = density_at(density, v3_madd(start, steps[0], (float)x)) - USUAL_DENSITY;
         }
     }
     return feature;
 }
+
+/* The factors on the features below only scale them for the network, which was trained with these. */
 
 /* Where the patch lies: plainly, within the figure's box, and as waves that tell near places apart. */
 static float *write_place(vec3 centre, vec3 low, vec3 high, float *feature) {
