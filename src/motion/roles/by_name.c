@@ -26,10 +26,11 @@ typedef struct candidates {
     float scores[MOST_CANDIDATES];
 } candidates;
 
-static candidates gather(const sn_role_tree *a, int limb, int joint) {
+static candidates gather(const sn_role_tree *tree, int limb, int joint) {
     candidates found = {.count = 0};
-    for (int i = 0; i < a->count; i++) {
-        const sn_role_bone *bone = &a->bones[a->order[i]], *parent = bone->parent < 0 ? NULL : &a->bones[bone->parent];
+    for (int i = 0; i < tree->count; i++) {
+        const sn_role_bone *bone = &tree->bones[tree->order[i]],
+                           *parent = bone->parent < 0 ? NULL : &tree->bones[bone->parent];
         float score = word_score(limb, joint, bone->name.word);
         if (!bone->usable || score == 0 || bone->name.side != (limb & 1) || bone->name.front)
             continue;
@@ -37,13 +38,13 @@ static candidates gather(const sn_role_tree *a, int limb, int joint) {
         bool vague = bone->name.word == SN_WORD_HIP || bone->name.word == SN_WORD_LEG || bone->name.word == SN_WORD_ARM;
         if (parent && parent->name.word == bone->name.word && !parent->name.helper && !vague)
             score -= parent->deforms || joint == SN_END ? 2.5f : 0.5f;
-        score += (a->skinned && bone->deforms ? 2 : 0) - (bone->name.helper ? 3 : 0);
+        score += (tree->skinned && bone->deforms ? 2 : 0) - (bone->name.helper ? 3 : 0);
 
         int slot = found.count < MOST_CANDIDATES ? found.count++ : -1;
         for (int k = 0; slot < 0 && k < MOST_CANDIDATES; k++)
             slot = found.scores[k] < score ? k : slot;
         if (slot >= 0) {
-            found.bones[slot] = a->order[i];
+            found.bones[slot] = tree->order[i];
             found.scores[slot] = score;
         }
     }
@@ -51,33 +52,33 @@ static candidates gather(const sn_role_tree *a, int limb, int joint) {
 }
 
 /* What the tree and the lengths add to the words' scores. `end` is -1 for an arm without a hand. */
-static float limb_score(const sn_role_tree *a, int upper, int lower, int end) {
-    float first = v3_distance(a->places[upper], a->places[lower]);
-    if (!(first > 0) || sn_bone_is_under(a, upper, lower))
+static float limb_score(const sn_role_tree *tree, int upper, int lower, int end) {
+    float first = v3_distance(tree->places[upper], tree->places[lower]);
+    if (!(first > 0) || sn_bone_is_under(tree, upper, lower))
         return -INFINITY;
-    float score = sn_bone_is_under(a, lower, upper) ? 3 : 0;
+    float score = sn_bone_is_under(tree, lower, upper) ? 3 : 0;
     if (end < 0)
         return score - 1;
-    float second = v3_distance(a->places[lower], a->places[end]);
-    if (!(second > 0) || sn_bone_is_under(a, lower, end) || sn_bone_is_under(a, upper, end))
+    float second = v3_distance(tree->places[lower], tree->places[end]);
+    if (!(second > 0) || sn_bone_is_under(tree, lower, end) || sn_bone_is_under(tree, upper, end))
         return -INFINITY;
     /* The end's own parent wins even where, as on Unreal's mannequin, only corrective bones beside it have weights. */
-    score += a->bones[end].parent == lower ? 0.5f : 0;
-    return score + (sn_bone_is_under(a, end, lower) ? 2 : 0) - 1.5f * fabsf(logf(first / second));
+    score += tree->bones[end].parent == lower ? 0.5f : 0;
+    return score + (sn_bone_is_under(tree, end, lower) ? 2 : 0) - 1.5f * fabsf(logf(first / second));
 }
 
-void sn_limbs_by_name(const sn_role_tree *a, int *roles) {
+void sn_limbs_by_name(const sn_role_tree *tree, int *roles) {
     for (int limb = 0; limb < SN_LIMBS; limb++) {
-        candidates uppers = gather(a, limb, SN_UPPER), lowers = gather(a, limb, SN_LOWER);
-        candidates ends = gather(a, limb, SN_END);
+        candidates uppers = gather(tree, limb, SN_UPPER), lowers = gather(tree, limb, SN_LOWER);
+        candidates ends = gather(tree, limb, SN_END);
         float best = -INFINITY;
         for (int u = 0; u < uppers.count; u++) {
             for (int l = 0; l < lowers.count; l++) {
-                bool handless = limb >= SN_ARMS && a->bones[lowers.bones[l]].name.word == SN_WORD_FOREARM;
+                bool handless = limb >= SN_ARMS && tree->bones[lowers.bones[l]].name.word == SN_WORD_FOREARM;
                 for (int e = handless ? -1 : 0; e < ends.count; e++) {
                     int upper = uppers.bones[u], lower = lowers.bones[l], end = e < 0 ? -1 : ends.bones[e];
                     float score = uppers.scores[u] + lowers.scores[l] + (e < 0 ? 0 : ends.scores[e]) +
-                                  limb_score(a, upper, lower, end);
+                                  limb_score(tree, upper, lower, end);
                     if (score > best) {
                         best = score;
                         roles[role_limb(limb, SN_UPPER)] = upper;

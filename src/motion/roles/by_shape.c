@@ -30,21 +30,21 @@ static vec3 bone(const search *s, const pair *p, int side, int from, int to) {
 
 /* How unlike two branches are, by their bones' lengths, which no pose changes. */
 static float mismatch(const search *s, int first, int second, pair *p) {
-    const sn_role_tree *a = s->tree;
-    int counts[2] = {sn_main_path(a, first, p->paths[0]), sn_main_path(a, second, p->paths[1])};
+    const sn_role_tree *tree = s->tree;
+    int counts[2] = {sn_main_path(tree, first, p->paths[0]), sn_main_path(tree, second, p->paths[1])};
     p->count = mini(counts[0], counts[1]);
-    p->reach = minf(a->bones[first].reach, a->bones[second].reach);
+    p->reach = minf(tree->bones[first].reach, tree->bones[second].reach);
     if (p->count < 2 || maxi(counts[0], counts[1]) > p->count + 2 || !(p->reach > 0))
         return INFINITY;
-    vec3 fork = a->places[a->bones[first].parent];
-    float apart = fabsf(v3_distance(fork, a->places[first]) - v3_distance(fork, a->places[second])), total = 0;
+    vec3 fork = tree->places[tree->bones[first].parent];
+    float apart = fabsf(v3_distance(fork, tree->places[first]) - v3_distance(fork, tree->places[second])), total = 0;
     for (int i = 1; i < mini(p->count, 5); i++) {
         float lengths[2] = {v3_length(bone(s, p, 0, i - 1, i)), v3_length(bone(s, p, 1, i - 1, i))};
         apart += fabsf(lengths[0] - lengths[1]);
         total += lengths[0];
     }
     /* Of four equal legs, partners are the nearer. */
-    return (apart + 0.01f * v3_distance(a->places[first], a->places[second])) / total;
+    return (apart + 0.01f * v3_distance(tree->places[first], tree->places[second])) / total;
 }
 
 static void keep_pair(search *s, const pair *p) {
@@ -126,7 +126,7 @@ static float bend_at(const search *s, const pair *p, int side, int i) {
 
 /* A limb's two bones are long, about equal, and pass over few joints. */
 static float triple_score(const search *s, const pair *p, int side, const int at[3], bool leg) {
-    const sn_role_tree *a = s->tree;
+    const sn_role_tree *tree = s->tree;
     vec3 upper = bone(s, p, side, at[0], at[1]);
     float first = v3_length(upper), second = v3_length(bone(s, p, side, at[1], at[2]));
     if (!(first > 0 && second > 0))
@@ -135,14 +135,14 @@ static float triple_score(const search *s, const pair *p, int side, const int at
     for (int i = at[0] + 1; i < at[2]; i++) {
         if (i != at[1])
             score -= 0.2f + 1.5f * bend_at(s, p, side, i);
-        score -= sn_live_children(a, p->paths[side][i]) > 3 ? 0.5f : 0;
+        score -= sn_live_children(tree, p->paths[side][i]) > 3 ? 0.5f : 0;
     }
     if (at[1] == at[0] + 2 && at[2] == at[1] + 2 && is_midpoint(s, p, side, at[0] + 1) &&
         is_midpoint(s, p, side, at[1] + 1))
         score += 0.9f;
     for (int k = 0; k < 3; k++) {
-        const sn_role_bone *b = &a->bones[p->paths[side][at[k]]];
-        score -= (a->skinned ? !b->deforms : b->first_child < 0) ? 0.25f : 0;
+        const sn_role_bone *b = &tree->bones[p->paths[side][at[k]]];
+        score -= (tree->skinned ? !b->deforms : b->first_child < 0) ? 0.25f : 0;
     }
     /* A collar bone starts near its partner. */
     if (v3_distance(place(s, p, 0, at[0]), place(s, p, 1, at[0])) < (leg ? 0.05f : 0.22f) * (first + second))
@@ -151,7 +151,7 @@ static float triple_score(const search *s, const pair *p, int side, const int at
         return score + 0.25f * minf(bend_at(s, p, side, at[2]), 1) -
                0.3f * (v3_angle(upper, v3_neg(s->up)) + v3_angle(bone(s, p, side, at[1], at[2]), v3_neg(s->up))) -
                0.5f * maxf(-v3_dot(bone(s, p, side, 0, at[0]), s->up), 0) / p->reach;
-    return score + (sn_live_children(a, p->paths[side][at[2]]) > 1 ? 0.2f : 0);
+    return score + (sn_live_children(tree, p->paths[side][at[2]]) > 1 ? 0.2f : 0);
 }
 
 static void set_limbs(const pair *p, int limbs, const int *at, int count, int *roles) {
@@ -205,25 +205,26 @@ static void swap_sides(int *roles, int limbs) {
     }
 }
 
-static vec3 leftward(const sn_role_tree *a, const int *roles, int limbs) {
-    return v3_sub(a->places[roles[role_limb(limbs, SN_UPPER)]], a->places[roles[role_limb(limbs + 1, SN_UPPER)]]);
+static vec3 leftward(const sn_role_tree *tree, const int *roles, int limbs) {
+    return v3_sub(tree->places[roles[role_limb(limbs, SN_UPPER)]], tree->places[roles[role_limb(limbs + 1, SN_UPPER)]]);
 }
 
-static vec3 toe_direction(const sn_role_tree *a, int ankle) {
+static vec3 toe_direction(const sn_role_tree *tree, int ankle) {
     int path[SN_LONGEST_PATH], last = path[0] = ankle;
-    last = path[sn_main_path(a, last, path) - 1];
-    return v3_unit(v3_sub(a->bones[a->bones[ankle].deforms && !a->bones[last].live && a->skinned ? ankle : last].tip,
-                          a->places[ankle]));
+    last = path[sn_main_path(tree, last, path) - 1];
+    return v3_unit(
+        v3_sub(tree->bones[tree->bones[ankle].deforms && !tree->bones[last].live && tree->skinned ? ankle : last].tip,
+               tree->places[ankle]));
 }
 
-float sn_sides_evidence(const sn_role_tree *a, const int *roles, vec3 up) {
-    vec3 forward = v3_unit(v3_cross(leftward(a, roles, SN_LEGS), up));
+float sn_sides_evidence(const sn_role_tree *tree, const int *roles, vec3 up) {
+    vec3 forward = v3_unit(v3_cross(leftward(tree, roles, SN_LEGS), up));
     float evidence = 0;
     for (int leg = 0; leg < 2; leg++) {
         const int *joints = &roles[role_limb(leg, SN_UPPER)];
-        vec3 thigh = v3_unit(v3_sub(a->places[joints[SN_LOWER]], a->places[joints[SN_UPPER]]));
-        vec3 shin = v3_unit(v3_sub(a->places[joints[SN_END]], a->places[joints[SN_LOWER]]));
-        evidence += 0.4f * v3_dot(forward, toe_direction(a, joints[SN_END])) +
+        vec3 thigh = v3_unit(v3_sub(tree->places[joints[SN_LOWER]], tree->places[joints[SN_UPPER]]));
+        vec3 shin = v3_unit(v3_sub(tree->places[joints[SN_END]], tree->places[joints[SN_LOWER]]));
+        evidence += 0.4f * v3_dot(forward, toe_direction(tree, joints[SN_END])) +
                     0.1f * clampf(5 * v3_dot(forward, v3_sub(thigh, shin)), -1, 1);
     }
     return evidence;
@@ -234,22 +235,23 @@ static vec3 usual_forward(vec3 up) { return up.z != 0 ? v3(0, -up.z, 0) : v3(0, 
 
 /* Positive where `front` is the pair nearer to the head. */
 static float front_evidence(const search *s, const pair *front, const pair *hind) {
-    const sn_role_tree *a = s->tree;
+    const sn_role_tree *tree = s->tree;
     vec3 forward = v3_unit(v3_reject(v3_sub(front->top, hind->top), s->up)),
          middle = v3_lerp(front->top, hind->top, 0.5f);
     float evidence = 0.5f * v3_dot(forward, usual_forward(s->up));
-    for (int i = 0; i < a->count; i++) {
-        sn_meaning name = a->bones[i].name;
+    for (int i = 0; i < tree->count; i++) {
+        sn_meaning name = tree->bones[i].name;
         int says = name.word == SN_WORD_HEAD || name.word == SN_WORD_NECK || (name.front && name.side >= 0)
                        ? 1
                        : -(name.word == SN_WORD_TAIL || (name.hind && name.side >= 0));
-        evidence += a->bones[i].live ? (float)says * copysignf(1, v3_dot(v3_sub(a->places[i], middle), forward)) : 0;
+        evidence +=
+            tree->bones[i].live ? (float)says * copysignf(1, v3_dot(v3_sub(tree->places[i], middle), forward)) : 0;
     }
     /* Trees grow from the hips, and paws point ahead. */
-    int depths = a->bones[front->paths[0][0]].depth - a->bones[hind->paths[0][0]].depth;
+    int depths = tree->bones[front->paths[0][0]].depth - tree->bones[hind->paths[0][0]].depth;
     return evidence + 0.4f * (float)clampi(depths, -1, 1) +
-           0.4f * v3_dot(forward, v3_add(toe_direction(a, front->paths[0][front->count - 2]),
-                                         toe_direction(a, hind->paths[0][hind->count - 2])));
+           0.4f * v3_dot(forward, v3_add(toe_direction(tree, front->paths[0][front->count - 2]),
+                                         toe_direction(tree, hind->paths[0][hind->count - 2])));
 }
 
 static void settle_quadruped(const search *s, const pair *hind, const pair *front, int *roles) {
@@ -267,7 +269,7 @@ static void settle_quadruped(const search *s, const pair *hind, const pair *fron
 }
 
 static const pair *find_arms(const search *s, const pair *legs) {
-    const sn_role_tree *a = s->tree;
+    const sn_role_tree *tree = s->tree;
     const pair *arms = NULL;
     float best = 0.25f * legs->drop;
     for (const pair *p = s->pairs; p < s->pairs + s->count; p++) {
@@ -277,15 +279,15 @@ static const pair *find_arms(const search *s, const pair *legs) {
             continue;
         float score = p->reach * (p->count > 2 ? 1 : 0.6f);
         for (int i = 2; i < p->count; i++)
-            score *= sn_live_children(a, p->paths[0][i]) > 2 ? 1.5f : 1;
+            score *= sn_live_children(tree, p->paths[0][i]) > 2 ? 1.5f : 1;
         /* Trees grow from the hips; and ears and hair fork above the arms. */
-        int fork = a->bones[p->paths[0][0]].parent, hips = a->bones[legs->paths[0][0]].parent;
-        if (a->bones[hips].depth > a->bones[fork].depth + 1 && sn_bone_is_under(a, hips, fork))
+        int fork = tree->bones[p->paths[0][0]].parent, hips = tree->bones[legs->paths[0][0]].parent;
+        if (tree->bones[hips].depth > tree->bones[fork].depth + 1 && sn_bone_is_under(tree, hips, fork))
             continue;
         for (const pair *q = s->pairs; q < s->pairs + s->count; q++)
             if (q != legs && q->count > 2 && q->reach > 0.4f * p->reach &&
                 v3_dot(q->top, s->up) > v3_dot(legs->top, s->up) &&
-                sn_bone_is_under(a, a->bones[fork].parent, a->bones[q->paths[0][0]].parent))
+                sn_bone_is_under(tree, tree->bones[fork].parent, tree->bones[q->paths[0][0]].parent))
                 score *= 0.4f;
         if (score > best) {
             best = score;

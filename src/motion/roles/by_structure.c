@@ -81,13 +81,13 @@ static bool has_trait(const structure *s, int index, sn_trait trait) {
 
 /* Each part's parent is its nearest ancestor that is a part. `above` has an int a bone. */
 static void gather_parts(structure *s, int *above) {
-    const sn_role_tree *a = s->tree;
+    const sn_role_tree *tree = s->tree;
     int weighted = 0;
-    for (int i = 0; i < a->count; i++)
-        weighted += a->bones[i].mass > 0;
-    for (int i = 0; i < a->count; i++) {
-        int index = a->order[i];
-        const sn_role_bone *bone = &a->bones[index];
+    for (int i = 0; i < tree->count; i++)
+        weighted += tree->bones[i].mass > 0;
+    for (int i = 0; i < tree->count; i++) {
+        int index = tree->order[i];
+        const sn_role_bone *bone = &tree->bones[index];
         above[index] = bone->parent < 0 || !bone->usable ? -1 : above[bone->parent];
         bool solid = weighted > 1 ? bone->mass > 0 : bone->deforms && bone->name.word != SN_WORD_ROOT && bone->text;
         if (!bone->usable || !solid || s->count == MOST_PARTS)
@@ -96,8 +96,8 @@ static void gather_parts(structure *s, int *above) {
         s->parts[s->count] = (part){.bone = index,
                                     .parent = parent,
                                     .tree = parent < 0 ? s->count : s->parts[parent].tree,
-                                    .place = a->places[index],
-                                    .end = v3_madd(a->places[index], bone->flesh, 2),
+                                    .place = tree->places[index],
+                                    .end = v3_madd(tree->places[index], bone->flesh, 2),
                                     .winged = sn_name_has_trait(bone->text, SN_TRAIT_WING),
                                     .next = -1,
                                     .station = -1};

@@ -92,11 +92,11 @@ static void close_gaps(sn_layout *layout, bool *taken) {
     layout->chain_count = kept;
 }
 
-static bool bears_own_names(const sn_role_tree *a) {
+static bool bears_own_names(const sn_role_tree *tree) {
     int named = 0;
     int deforming = 0;
     int ends = 0;
-    for (const sn_role_bone *bone = a->bones; bone < a->bones + a->count; bone++) {
+    for (const sn_role_bone *bone = tree->bones; bone < tree->bones + tree->count; bone++) {
         sn_plan_joint joint;
         bool known = bone->usable && sn_layout_parse(bone->text, &joint);
         ends +=
@@ -107,19 +107,19 @@ static bool bears_own_names(const sn_role_tree *a) {
     return ends == 2 && named > 0 && 4 * named >= 3 * deforming;
 }
 
-static bool has_front_toes(const sn_role_tree *a) {
-    for (int i = 0; i < a->count; i++)
-        if (sn_role_find(a->bones[i].text) == role_limb(SN_ARMS, SN_TOES))
+static bool has_front_toes(const sn_role_tree *tree) {
+    for (int i = 0; i < tree->count; i++)
+        if (sn_role_find(tree->bones[i].text) == role_limb(SN_ARMS, SN_TOES))
             return true;
     return false;
 }
 
 static void chains_by_name(const sn_layout_clues *clues, sn_layout *layout) {
-    const sn_role_tree *a = clues->tree;
-    bool on_all_fours = (clues->body == SINEW_BODY_QUADRUPED && !layout->beyond_roles) || has_front_toes(a);
-    for (int i = 0; i < a->count; i++) {
+    const sn_role_tree *tree = clues->tree;
+    bool on_all_fours = (clues->body == SINEW_BODY_QUADRUPED && !layout->beyond_roles) || has_front_toes(tree);
+    for (int i = 0; i < tree->count; i++) {
         sn_plan_joint joint;
-        if (a->bones[i].usable && sn_layout_parse(a->bones[i].text, &joint))
+        if (tree->bones[i].usable && sn_layout_parse(tree->bones[i].text, &joint))
             put_joint(layout, &joint, on_all_fours, i);
     }
 }
@@ -131,22 +131,22 @@ static void append_joint(sn_layout *layout, sn_chain_kind kind, int side, int jo
 }
 
 static void chains_by_roles(const sn_layout_clues *clues, sn_layout *layout) {
-    const sn_role_tree *a = clues->tree;
+    const sn_role_tree *tree = clues->tree;
     const int *roles = clues->roles;
     int path[SN_LONGEST_PATH];
     for (int role = SN_HIPS; role <= SN_UPPER_CHEST; role++)
         append_joint(layout, SN_CHAIN_SPINE, SN_NO_SIDE, roles[role]);
     int count = 0;
-    if (roles[SN_NECK] >= 0 && roles[SN_HEAD] >= 0 && sn_bone_is_under(a, roles[SN_HEAD], roles[SN_NECK]))
-        for (int i = a->bones[roles[SN_HEAD]].parent; i >= 0 && i != roles[SN_NECK] && count < SN_LONGEST_PATH;
-             i = a->bones[i].parent)
+    if (roles[SN_NECK] >= 0 && roles[SN_HEAD] >= 0 && sn_bone_is_under(tree, roles[SN_HEAD], roles[SN_NECK]))
+        for (int i = tree->bones[roles[SN_HEAD]].parent; i >= 0 && i != roles[SN_NECK] && count < SN_LONGEST_PATH;
+             i = tree->bones[i].parent)
             path[count++] = i;
     append_joint(layout, SN_CHAIN_NECK, SN_NO_SIDE, roles[SN_NECK]);
     while (count > 0)
         append_joint(layout, SN_CHAIN_NECK, SN_NO_SIDE, path[--count]);
     append_joint(layout, SN_CHAIN_HEAD, SN_NO_SIDE, roles[SN_HEAD]);
-    count = roles[SN_TAIL] < 0 ? 0 : sn_main_path(a, roles[SN_TAIL], path);
-    for (int k = 0; k < count && a->bones[path[k]].live; k++)
+    count = roles[SN_TAIL] < 0 ? 0 : sn_main_path(tree, roles[SN_TAIL], path);
+    for (int k = 0; k < count && tree->bones[path[k]].live; k++)
         append_joint(layout, SN_CHAIN_TAIL, SN_NO_SIDE, path[k]);
     sn_chain_kind front = clues->body == SINEW_BODY_QUADRUPED ? SN_CHAIN_FORELEG : SN_CHAIN_ARM;
     for (int limb = 0; limb < SN_LIMBS; limb++)
@@ -161,9 +161,9 @@ static bool chain_holds(const sn_joint_chain *chain, int joint) {
     return false;
 }
 
-static bool is_named_as(const sn_role_tree *a, const sn_joint_chain *chain, sn_trait trait) {
+static bool is_named_as(const sn_role_tree *tree, const sn_joint_chain *chain, sn_trait trait) {
     for (int k = 0; chain && k < chain->count; k++)
-        if (sn_name_has_trait(a->bones[chain->joints[k]].text, trait))
+        if (sn_name_has_trait(tree->bones[chain->joints[k]].text, trait))
             return true;
     return false;
 }
@@ -172,23 +172,25 @@ static bool is_many_legged(const sn_layout *layout) {
     return sn_layout_chain(layout, SN_CHAIN_LEG, SN_LEFT, 2) && sn_layout_chain(layout, SN_CHAIN_LEG, SN_RIGHT, 2);
 }
 
-static vec3 first_place(const sn_role_tree *a, const sn_joint_chain *chain) { return a->places[chain->joints[0]]; }
+static vec3 first_place(const sn_role_tree *tree, const sn_joint_chain *chain) {
+    return tree->places[chain->joints[0]];
+}
 
 /* From the hips to the shoulders, or else to the neck or the head. */
-static bool is_upright(const sn_role_tree *a, const sn_layout *layout) {
+static bool is_upright(const sn_role_tree *tree, const sn_layout *layout) {
     const sn_joint_chain *spine = &layout->chains[0];
     const sn_joint_chain *top = sn_layout_chain(layout, SN_CHAIN_NECK, SN_NO_SIDE, 0);
     top = top ? top : sn_layout_chain(layout, SN_CHAIN_HEAD, SN_NO_SIDE, 0);
-    vec3 to = top ? first_place(a, top) : a->places[spine->joints[spine->count - 1]];
-    return v3_angle(v3_sub(to, first_place(a, spine)), layout->up) < radiansf(UPRIGHT_TILT);
+    vec3 to = top ? first_place(tree, top) : tree->places[spine->joints[spine->count - 1]];
+    return v3_angle(v3_sub(to, first_place(tree, spine)), layout->up) < radiansf(UPRIGHT_TILT);
 }
 
 /* Four limbs tell the up axis. Any other body has +Y up. */
 static vec3 find_up(const sn_layout_clues *clues) {
-    const sn_role_tree *a = clues->tree;
+    const sn_role_tree *tree = clues->tree;
     if (clues->body == SINEW_BODY_OTHER)
         return v3(0, 1, 0);
-    vec3 rise = v3_sub(sn_pair_centre(a, clues->roles, SN_LEGS, SN_UPPER), sn_feet_centre(a, clues->roles));
+    vec3 rise = v3_sub(sn_pair_centre(tree, clues->roles, SN_LEGS, SN_UPPER), sn_feet_centre(tree, clues->roles));
     return v3_unit(rise).y > UP_COSINE ? v3(0, 1, 0) : sn_nearest_axis(rise);
 }
 
@@ -200,52 +202,52 @@ static float limb_length(const sn_layout_clues *clues, int limb) {
     return length;
 }
 
-static float skeleton_size(const sn_role_tree *a) {
+static float skeleton_size(const sn_role_tree *tree) {
     vec3 low = v3(INFINITY, INFINITY, INFINITY);
     vec3 high = v3_neg(low);
-    for (int i = 0; i < a->count; i++) {
-        low = a->bones[i].mass > 0 ? v3_min(low, a->bones[i].tip) : low;
-        high = a->bones[i].mass > 0 ? v3_max(high, a->bones[i].tip) : high;
+    for (int i = 0; i < tree->count; i++) {
+        low = tree->bones[i].mass > 0 ? v3_min(low, tree->bones[i].tip) : low;
+        high = tree->bones[i].mass > 0 ? v3_max(high, tree->bones[i].tip) : high;
     }
     return v3_largest(v3_sub(high, low));
 }
 
 /* Wings, fins, toes and a spider's legs can pass for four limbs, and an animal for a person. */
 static bool roles_mistake_limbs(const sn_layout_clues *clues, const sn_layout *shaped) {
-    const sn_role_tree *a = clues->tree;
+    const sn_role_tree *tree = clues->tree;
     if (shaped->chain_count == 0)
         return false;
     const sn_joint_chain *wing = sn_layout_chain(shaped, SN_CHAIN_WING, SN_LEFT, 0);
     int shoulder = clues->roles[role_limb(SN_ARMS, SN_UPPER)];
-    sn_word word = a->bones[shoulder].name.word;
+    sn_word word = tree->bones[shoulder].name.word;
     bool arms_named = word >= SN_WORD_SHOULDER && word <= SN_WORD_HAND;
-    bool upright = is_upright(a, shaped);
+    bool upright = is_upright(tree, shaped);
     bool wings_as_arms = chain_holds(wing, shoulder) || chain_holds(wing, clues->roles[role_limb(SN_ARMS, SN_LOWER)]);
-    if (wings_as_arms && (is_named_as(a, wing, SN_TRAIT_WING) || (!upright && !arms_named)))
+    if (wings_as_arms && (is_named_as(tree, wing, SN_TRAIT_WING) || (!upright && !arms_named)))
         return true;
     if (is_many_legged(shaped))
         return !(arms_named && upright);
     if (clues->body == SINEW_BODY_HUMANOID && !upright && layout_has(shaped, SN_CHAIN_FORELEG) && find_up(clues).y > 0)
         return true;
-    word = a->bones[clues->roles[role_limb(SN_LEGS, SN_UPPER)]].name.word;
+    word = tree->bones[clues->roles[role_limb(SN_LEGS, SN_UPPER)]].name.word;
     if (arms_named || (word >= SN_WORD_HIP && word <= SN_WORD_SHIN && clues->roles[SN_HEAD] >= 0) ||
         (upright && find_up(clues).y > 0 && clues->body == SINEW_BODY_HUMANOID))
         return false;
     float leg = limb_length(clues, SN_LEGS);
-    return clues->roles[SN_HEAD] < 0 || leg < SHORTEST_LEG * skeleton_size(a) ||
+    return clues->roles[SN_HEAD] < 0 || leg < SHORTEST_LEG * skeleton_size(tree) ||
            limb_length(clues, SN_ARMS) > LONGEST_ARM * leg ||
-           is_named_as(a, sn_layout_chain(shaped, SN_CHAIN_FIN, SN_LEFT, 0), SN_TRAIT_FIN);
+           is_named_as(tree, sn_layout_chain(shaped, SN_CHAIN_FIN, SN_LEFT, 0), SN_TRAIT_FIN);
 }
 
 /* A theropod's arms hang as forelegs do, but both end high over the floor. */
-static void free_arms(const sn_role_tree *a, float least_share, sn_layout *layout) {
+static void free_arms(const sn_role_tree *tree, float least_share, sn_layout *layout) {
     float lows[2] = {INFINITY, INFINITY};
     float hip = -INFINITY;
     for (const sn_joint_chain *chain = layout->chains; chain < layout->chains + layout->chain_count; chain++) {
         bool fore = chain->kind == SN_CHAIN_FORELEG;
         for (int k = 0; chain_kind_is_leg(chain->kind) && k < chain->count; k++) {
-            float height = v3_dot(a->places[chain->joints[k]], layout->up);
-            lows[fore] = minf(lows[fore], minf(height, v3_dot(a->bones[chain->joints[k]].tip, layout->up)));
+            float height = v3_dot(tree->places[chain->joints[k]], layout->up);
+            lows[fore] = minf(lows[fore], minf(height, v3_dot(tree->bones[chain->joints[k]].tip, layout->up)));
             hip = fore ? hip : maxf(hip, height);
         }
     }
@@ -266,32 +268,33 @@ static void adopt_chains(const sn_layout_clues *clues, const sn_layout *shaped, 
     }
 }
 
-static float chain_length(const sn_role_tree *a, const sn_joint_chain *chain) {
-    float length = chain ? 2 * v3_length(a->bones[chain->joints[chain->count - 1]].flesh) : 0;
+static float chain_length(const sn_role_tree *tree, const sn_joint_chain *chain) {
+    float length = chain ? 2 * v3_length(tree->bones[chain->joints[chain->count - 1]].flesh) : 0;
     for (int k = 1; chain && k < chain->count; k++)
-        length += v3_distance(a->places[chain->joints[k]], a->places[chain->joints[k - 1]]);
+        length += v3_distance(tree->places[chain->joints[k]], tree->places[chain->joints[k - 1]]);
     return length;
 }
 
 /* By the pairs of limbs; or else by a body that lies straight; or else glTF's +Z. */
-static vec3 find_forward(const sn_role_tree *a, const sn_layout *layout) {
+static vec3 find_forward(const sn_role_tree *tree, const sn_layout *layout) {
     vec3 left = v3(0, 0, 0);
     for (const sn_joint_chain *chain = layout->chains; chain < layout->chains + layout->chain_count; chain++) {
         const sn_joint_chain *other = sn_layout_chain(layout, chain->kind, SN_RIGHT, chain->repeat);
         for (int k = 0; chain->side == SN_LEFT && other && k < mini(2, mini(chain->count, other->count)); k++)
-            left = v3_add(left, v3_sub(a->places[chain->joints[k]], a->places[other->joints[k]]));
+            left = v3_add(left, v3_sub(tree->places[chain->joints[k]], tree->places[other->joints[k]]));
     }
     vec3 forward = v3_cross(left, layout->up);
     const sn_joint_chain *head = sn_layout_chain(layout, SN_CHAIN_HEAD, SN_NO_SIDE, 0);
     const sn_joint_chain *tail = sn_layout_chain(layout, SN_CHAIN_TAIL, SN_NO_SIDE, 0);
     if (v3_length2(forward) == 0 && head && tail) {
-        vec3 chord = v3_reject(v3_sub(first_place(a, head), a->places[tail->joints[tail->count - 1]]), layout->up);
-        forward = v3_length(chord) > chain_length(a, tail) ? chord : forward;
+        vec3 chord =
+            v3_reject(v3_sub(first_place(tree, head), tree->places[tail->joints[tail->count - 1]]), layout->up);
+        forward = v3_length(chord) > chain_length(tree, tail) ? chord : forward;
     }
     return v3_length2(forward) > 0 ? sn_nearest_axis(forward) : v3_cross(v3(1, 0, 0), layout->up);
 }
 
-static sinew_template legless_plan(const sn_role_tree *a, const sn_layout *layout) {
+static sinew_template legless_plan(const sn_role_tree *tree, const sn_layout *layout) {
     if (layout_has(layout, SN_CHAIN_WING))
         return SINEW_TEMPLATE_BIRD;
     float length = 0;
@@ -299,21 +302,21 @@ static sinew_template legless_plan(const sn_role_tree *a, const sn_layout *layou
     for (const sn_joint_chain *chain = layout->chains; chain < layout->chains + layout->chain_count; chain++) {
         if (!chain_kind_is_axial(chain->kind))
             continue;
-        length += chain_length(a, chain);
+        length += chain_length(tree, chain);
         if (chain->kind == SN_CHAIN_SPINE)
-            depth = a->bones[chain->joints[0]].depth_of_flesh;
+            depth = tree->bones[chain->joints[0]].depth_of_flesh;
     }
     bool finned = layout_has(layout, SN_CHAIN_FIN) || layout_has(layout, SN_CHAIN_DORSAL_FIN);
     return finned || depth > SLENDER * length ? SINEW_TEMPLATE_FISH : SINEW_TEMPLATE_SERPENT;
 }
 
 static sinew_template choose_plan(const sn_layout_clues *clues, const sn_layout *layout, bool own_names) {
-    const sn_role_tree *a = clues->tree;
+    const sn_role_tree *tree = clues->tree;
     bool winged = layout_has(layout, SN_CHAIN_WING);
     if (!layout_has(layout, SN_CHAIN_LEG) && own_names && !winged && !layout_has(layout, SN_CHAIN_FIN))
         return layout_has(layout, SN_CHAIN_NECK) ? SINEW_TEMPLATE_SERPENT : SINEW_TEMPLATE_FISH;
     if (!layout_has(layout, SN_CHAIN_LEG))
-        return legless_plan(a, layout);
+        return legless_plan(tree, layout);
     if (sn_layout_chain(layout, SN_CHAIN_LEG, SN_LEFT, 1))
         return SINEW_TEMPLATE_ARTHROPOD;
     if (layout_has(layout, SN_CHAIN_FORELEG))
@@ -322,18 +325,19 @@ static sinew_template choose_plan(const sn_layout_clues *clues, const sn_layout 
     bool armed = layout_has(layout, SN_CHAIN_ARM);
     for (int side = 0; side < 2 && (clues->body == SINEW_BODY_OTHER || !layout->beyond_roles); side++)
         armed |= clues->roles[role_limb(SN_ARMS + side, SN_UPPER)] >= 0; /* A person who lacks a joint is still one. */
-    float tail_in_legs = chain_length(a, tail) / chain_length(a, sn_layout_chain(layout, SN_CHAIN_LEG, SN_LEFT, 0));
-    if (winged && !(layout_has(layout, SN_CHAIN_ARM) && is_upright(a, layout)))
+    float tail_in_legs =
+        chain_length(tree, tail) / chain_length(tree, sn_layout_chain(layout, SN_CHAIN_LEG, SN_LEFT, 0));
+    if (winged && !(layout_has(layout, SN_CHAIN_ARM) && is_upright(tree, layout)))
         return tail && tail->count > 3 && tail_in_legs > LONG_TAIL ? SINEW_TEMPLATE_DRAGON : SINEW_TEMPLATE_BIRD;
     /* Without a skin the rest pose may be no pose, and then its tilt says nothing. */
-    bool stoops = a->skinned && tail && (!is_upright(a, layout) || tail_in_legs > LONG_TAIL);
+    bool stoops = tree->skinned && tail && (!is_upright(tree, layout) || tail_in_legs > LONG_TAIL);
     return armed && !stoops ? SINEW_TEMPLATE_HUMANOID : SINEW_TEMPLATE_BIPED;
 }
 
 /* Whether the skeleton has each chain that the plan needs, and no joint that only other plans have. */
-static bool names_fit(const sn_role_tree *a, const sn_body_plan *plan) {
+static bool names_fit(const sn_role_tree *tree, const sn_body_plan *plan) {
     int counts[SN_CHAIN_KINDS] = {0};
-    for (const sn_role_bone *bone = a->bones; bone < a->bones + a->count; bone++) {
+    for (const sn_role_bone *bone = tree->bones; bone < tree->bones + tree->count; bone++) {
         sn_plan_joint joint;
         if (bone->usable && sn_plan_find_joint(plan, bone->text, &joint))
             counts[joint.chain->kind]++;
@@ -349,11 +353,11 @@ static bool names_fit(const sn_role_tree *a, const sn_body_plan *plan) {
 }
 
 /* The shape tells only the plans that have ways of moving of their own. Any other is known by its joints' names. */
-static const sn_body_plan *plan_by_names(const sn_role_tree *a, sinew_template shaped_as) {
+static const sn_body_plan *plan_by_names(const sn_role_tree *tree, sinew_template shaped_as) {
     const sn_body_plan *usual = sn_body_plan_of(shaped_as);
     const sn_body_plan *plan;
     for (int i = 0; (plan = sn_body_plan_at(i)); i++)
-        if (plan->moves_as != plan->kind && names_fit(a, plan) && !names_fit(a, usual))
+        if (plan->moves_as != plan->kind && names_fit(tree, plan) && !names_fit(tree, usual))
             return plan;
     return usual;
 }
@@ -373,19 +377,19 @@ static void apply_given(const sn_layout_clues *clues, sn_layout *layout) {
 }
 
 bool sn_find_layout(const sn_layout_clues *clues, sn_pool *pool, sn_layout *layout) {
-    const sn_role_tree *a = clues->tree;
+    const sn_role_tree *tree = clues->tree;
     sn_layout *shaped = SN_NEW(pool, sn_layout, 1);
-    bool *taken = SN_NEW(pool, bool, a->count);
+    bool *taken = SN_NEW(pool, bool, tree->count);
     if (pool->failed)
         return false;
-    bool own_names = bears_own_names(a);
+    bool own_names = bears_own_names(tree);
     vec3 up = find_up(clues);
-    if (!own_names && (up.y > 0 || a->skinned) && !sn_layout_by_structure(a, pool, shaped))
+    if (!own_names && (up.y > 0 || tree->skinned) && !sn_layout_by_structure(tree, pool, shaped))
         return false;
     bool by_structure =
-        !own_names && (clues->body == SINEW_BODY_OTHER || (a->skinned && roles_mistake_limbs(clues, shaped)));
+        !own_names && (clues->body == SINEW_BODY_OTHER || (tree->skinned && roles_mistake_limbs(clues, shaped)));
     int shoulder = clues->roles[role_limb(SN_ARMS, SN_UPPER)];
-    bool found_by_shape = shoulder < 0 || sn_role_find(a->bones[shoulder].text) < 0;
+    bool found_by_shape = shoulder < 0 || sn_role_find(tree->bones[shoulder].text) < 0;
     if (by_structure)
         *layout = *shaped;
     layout->beyond_roles =
@@ -406,11 +410,11 @@ bool sn_find_layout(const sn_layout_clues *clues, sn_pool *pool, sn_layout *layo
         return true;
     }
     if (!by_structure || shaped->chain_count == 0)
-        layout->forward = find_forward(a, layout);
-    if (a->skinned && !(own_names && has_front_toes(a)))
-        free_arms(a, own_names ? OWN_FREE_ARM : FREE_ARM, layout);
+        layout->forward = find_forward(tree, layout);
+    if (tree->skinned && !(own_names && has_front_toes(tree)))
+        free_arms(tree, own_names ? OWN_FREE_ARM : FREE_ARM, layout);
     sinew_template shaped_as = choose_plan(clues, layout, own_names);
-    const sn_body_plan *plan = own_names ? plan_by_names(a, shaped_as) : sn_body_plan_of(shaped_as);
+    const sn_body_plan *plan = own_names ? plan_by_names(tree, shaped_as) : sn_body_plan_of(shaped_as);
     layout->own_plan = plan->kind;
     layout->plan = plan->moves_as;
     return true;

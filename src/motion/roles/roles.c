@@ -36,25 +36,26 @@ static void apply_given(const finder *f, int *roles) {
 }
 
 /* Upright, with the legs under the hips: not a zero pose whose bones all lie along one axis. */
-static bool is_standing(const sn_role_tree *a, const int *roles, vec3 *up) {
-    vec3 hips = sn_pair_centre(a, roles, SN_LEGS, SN_UPPER);
-    vec3 legs = v3_sub(hips, sn_feet_centre(a, roles));
+static bool is_standing(const sn_role_tree *tree, const int *roles, vec3 *up) {
+    vec3 hips = sn_pair_centre(tree, roles, SN_LEGS, SN_UPPER);
+    vec3 legs = v3_sub(hips, sn_feet_centre(tree, roles));
     *up = sn_nearest_axis(legs);
     return v3_angle(legs, *up) < radiansf(35) &&
-           v3_angle(v3_sub(sn_pair_centre(a, roles, SN_ARMS, SN_UPPER), hips), *up) < radiansf(50);
+           v3_angle(v3_sub(sn_pair_centre(tree, roles, SN_ARMS, SN_UPPER), hips), *up) < radiansf(50);
 }
 
-static bool has_thumb(const sn_role_tree *a) {
-    for (int i = 0; i < a->count; i++)
-        if (a->bones[i].name.word == SN_WORD_THUMB)
+static bool has_thumb(const sn_role_tree *tree) {
+    for (int i = 0; i < tree->count; i++)
+        if (tree->bones[i].name.word == SN_WORD_THUMB)
             return true;
     return false;
 }
 
 /* A rig whose sides are named as the viewer sees them has its toes behind it. */
 static void correct_sides(const finder *f, vec3 up, int *roles) {
-    const sn_role_tree *a = &f->tree;
-    if (!a->skinned || f->given[role_limb(SN_LEGS, SN_UPPER)] != UNSAID || sn_sides_evidence(a, roles, up) > -0.35f)
+    const sn_role_tree *tree = &f->tree;
+    if (!tree->skinned || f->given[role_limb(SN_LEGS, SN_UPPER)] != UNSAID ||
+        sn_sides_evidence(tree, roles, up) > -0.35f)
         return;
     for (int role = SN_TRUNK_ROLES; role < SN_TRUNK_ROLES + SN_SIDE_ROLES; role++) {
         int left = roles[role];
@@ -80,34 +81,34 @@ static bool find_stubs(const finder *f, int *roles) {
 
 /* In the pose that the tree is in. Returns whether that pose can be trusted to show the body. */
 static bool find_in_pose(finder *f, sinew_roles *found) {
-    sn_role_tree *a = &f->tree;
+    sn_role_tree *tree = &f->tree;
     int *roles = found->joints, shaped[SN_ROLE_COUNT];
     for (int role = 0; role < SN_ROLE_COUNT; role++)
         roles[role] = shaped[role] = -1;
-    sn_role_tree_link(a);
-    sn_reattach_feet(a);
-    sn_limbs_by_name(a, roles);
+    sn_role_tree_link(tree);
+    sn_reattach_feet(tree);
+    sn_limbs_by_name(tree, roles);
     apply_given(f, roles);
 
     vec3 up = v3(0, 1, 0);
     bool named = has_limbs(roles), trusted = true;
     if (named) {
-        sn_find_digits(a, SINEW_BODY_QUADRUPED, memcpy(shaped, roles, sizeof shaped));
-        bool animal = (a->skinned || !has_thumb(a)) && sn_stands_on_all_fours(shaped, a->places);
+        sn_find_digits(tree, SINEW_BODY_QUADRUPED, memcpy(shaped, roles, sizeof shaped));
+        bool animal = (tree->skinned || !has_thumb(tree)) && sn_stands_on_all_fours(shaped, tree->places);
         found->body = animal ? SINEW_BODY_QUADRUPED : SINEW_BODY_HUMANOID;
-        trusted = animal || is_standing(a, roles, &up);
+        trusted = animal || is_standing(tree, roles, &up);
     } else {
-        found->body = sn_limbs_by_shape(a, shaped);
+        found->body = sn_limbs_by_shape(tree, shaped);
         trusted = found->body != SINEW_BODY_OTHER;
         if (trusted)
             memcpy(roles, shaped, sizeof shaped);
         apply_given(f, roles);
         found->body = has_limbs(roles) ? found->body : SINEW_BODY_OTHER;
     }
-    bool stubs = found->body == SINEW_BODY_OTHER && a->skinned && find_stubs(f, roles);
+    bool stubs = found->body == SINEW_BODY_OTHER && tree->skinned && find_stubs(f, roles);
     found->simple = stubs;
-    sn_find_trunk(a, stubs ? SINEW_BODY_HUMANOID : found->body, roles);
-    sn_find_digits(a, found->body, roles);
+    sn_find_trunk(tree, stubs ? SINEW_BODY_HUMANOID : found->body, roles);
+    sn_find_digits(tree, found->body, roles);
     if (named && trusted && found->body == SINEW_BODY_HUMANOID)
         correct_sides(f, up, roles);
     apply_given(f, roles);
@@ -183,7 +184,7 @@ static void give_vrm_bone(void *context, const sn_vrm_bone *bone) {
 }
 
 /* A robot's parts hang from its joints, and few or none are skinned. Returns how many more joints that makes deform. */
-static int weigh_rigid_parts(sn_role_tree *a, const sinew_model *model, const sn_surface *scene, vec3 *moments,
+static int weigh_rigid_parts(sn_role_tree *tree, const sinew_model *model, const sn_surface *scene, vec3 *moments,
                              bool *deforms) {
     int rigid = 0, added = 0;
     for (const sn_part *part = scene->parts; part != SN_PAST(scene->parts, scene->part_count); part++)
@@ -194,8 +195,9 @@ static int weigh_rigid_parts(sn_role_tree *a, const sinew_model *model, const sn
         if (joint < 0 || model->nodes[part->node].skin >= 0 || part->vertex_count == 0)
             continue;
         for (int v = 0; v < part->vertex_count; v++)
-            moments[joint] = v3_add(moments[joint], v3_sub(scene->positions[part->first_vertex + v], a->places[joint]));
-        a->bones[joint].mass += (float)part->vertex_count;
+            moments[joint] =
+                v3_add(moments[joint], v3_sub(scene->positions[part->first_vertex + v], tree->places[joint]));
+        tree->bones[joint].mass += (float)part->vertex_count;
         added += !deforms[joint];
         deforms[joint] = true;
     }
@@ -204,15 +206,15 @@ static int weigh_rigid_parts(sn_role_tree *a, const sinew_model *model, const sn
 
 /* Which joints deform, and where their flesh lies. */
 static sinew_status weigh_bones(finder *f, const sinew_model *model, const sn_frame *bind, sinew_report *report) {
-    sn_role_tree *a = &f->tree;
+    sn_role_tree *tree = &f->tree;
     sn_surface surface, scene;
     SN_TRY(sn_surface_gather(model, bind, SN_SURFACE_SCENE, f->pool, &scene, report));
     SN_TRY(sn_surface_gather(model, bind, SN_SURFACE_SKINNED, f->pool, &surface, report));
-    vec3 *moments = SN_NEW(f->pool, vec3, a->count);
-    bool *deforms = SN_NEW(f->pool, bool, a->count);
+    vec3 *moments = SN_NEW(f->pool, vec3, tree->count);
+    bool *deforms = SN_NEW(f->pool, bool, tree->count);
     if (!moments || !deforms)
         return SN_NO_MEMORY(report);
-    int deforming = weigh_rigid_parts(a, model, &scene, moments, deforms);
+    int deforming = weigh_rigid_parts(tree, model, &scene, moments, deforms);
     for (const sn_part *part = surface.parts; part != SN_PAST(surface.parts, surface.part_count); part++) {
         const sn_primitive *primitive = &model->meshes[part->mesh].primitives[part->primitive];
         const sn_skin *skin = &model->skins[model->nodes[part->node].skin];
@@ -221,33 +223,33 @@ static sinew_status weigh_bones(finder *f, const sinew_model *model, const sn_fr
                 continue;
             int joint = skin->joints[primitive->joints[k]];
             vec3 vertex = surface.positions[(size_t)part->first_vertex + k / (size_t)primitive->influence_count];
-            moments[joint] = v3_madd(moments[joint], v3_sub(vertex, a->places[joint]), primitive->weights[k]);
-            a->bones[joint].mass += primitive->weights[k];
-            a->bones[joint].depth_of_flesh += primitive->weights[k] * squaref(vertex.y - a->places[joint].y);
+            moments[joint] = v3_madd(moments[joint], v3_sub(vertex, tree->places[joint]), primitive->weights[k]);
+            tree->bones[joint].mass += primitive->weights[k];
+            tree->bones[joint].depth_of_flesh += primitive->weights[k] * squaref(vertex.y - tree->places[joint].y);
             deforming += !deforms[joint];
             deforms[joint] = true;
         }
     }
-    for (int i = 0; i < a->count; i++) {
-        float share = deforms[i] ? 1 / a->bones[i].mass : 0;
-        a->bones[i].flesh = v3_scale(moments[i], share);
-        a->bones[i].depth_of_flesh = sqrtf(a->bones[i].depth_of_flesh * share);
+    for (int i = 0; i < tree->count; i++) {
+        float share = deforms[i] ? 1 / tree->bones[i].mass : 0;
+        tree->bones[i].flesh = v3_scale(moments[i], share);
+        tree->bones[i].depth_of_flesh = sqrtf(tree->bones[i].depth_of_flesh * share);
     }
     /* A skin that is bound to a joint or two is only a placeholder. */
-    a->skinned = deforming >= 6;
-    for (int i = 0; a->skinned && i < a->count; i++) {
-        a->bones[i].deforms = deforms[i];
-        a->bones[i].tip = v3_madd(a->places[i], moments[i], deforms[i] ? 2 / a->bones[i].mass : 0);
+    tree->skinned = deforming >= 6;
+    for (int i = 0; tree->skinned && i < tree->count; i++) {
+        tree->bones[i].deforms = deforms[i];
+        tree->bones[i].tip = v3_madd(tree->places[i], moments[i], deforms[i] ? 2 / tree->bones[i].mass : 0);
     }
     return SINEW_OK;
 }
 
 static sinew_status search_model(finder *f, const sinew_model *model, sinew_roles *found, sinew_report *report) {
-    sn_role_tree *a = &f->tree;
+    sn_role_tree *tree = &f->tree;
     sn_frame frame;
     if (!sn_frame_bind(model, f->pool, &frame))
         return SN_NO_MEMORY(report);
-    for (int i = 0; i < a->count; i++)
+    for (int i = 0; i < tree->count; i++)
         set_joint(f, i, model->nodes[i].parent, model->nodes[i].name);
     if (!f->ignore_names)
         sn_vrm_visit_bones(model, give_vrm_bone, f);
@@ -256,14 +258,14 @@ static sinew_status search_model(finder *f, const sinew_model *model, sinew_role
         SN_TRY(weigh_bones(f, model, &frame, report));
 
     /* Beside a skin, a mesh that holds no other node is a body or a prop, and no joint. */
-    sn_role_tree_link(a);
-    for (int i = 0; model->skin_count > 0 && i < a->count; i++)
-        a->bones[i].usable = model->nodes[i].mesh < 0 || a->bones[i].first_child >= 0 || a->bones[i].mass > 0;
+    sn_role_tree_link(tree);
+    for (int i = 0; model->skin_count > 0 && i < tree->count; i++)
+        tree->bones[i].usable = model->nodes[i].mesh < 0 || tree->bones[i].first_child >= 0 || tree->bones[i].mass > 0;
     bool trusted = find_in_pose(f, found);
     trusted &= found->body != SINEW_BODY_QUADRUPED || found->joints[SN_TAIL] >= 0; /* A zero pose may look like one. */
 
     static const float moments[] = {0.02f, 0.5f, 0.98f, 0.25f, 0.75f};
-    for (int i = 0; !trusted && !a->skinned && model->clip_count > 0 && i < SN_COUNT(moments); i++) {
+    for (int i = 0; !trusted && !tree->skinned && model->clip_count > 0 && i < SN_COUNT(moments); i++) {
         sn_frame_sample(model, 0, moments[i] * sn_clip_duration(&model->clips[0]), &frame);
         trusted = try_pose(f, frame.worlds, false, found);
     }
