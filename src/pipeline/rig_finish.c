@@ -1,5 +1,7 @@
 #include "pipeline/rig_finish.h"
 
+#include <sinew/motion.h>
+
 #include "base/sized.h"
 #include "weights/cut/base.h"
 #include "weights/edit/shape_faults.h"
@@ -94,6 +96,23 @@ static sinew_status bind_with_extra_bones(sn_binding *binding, void *context) {
     return sn_add_extra_bones(binding, stance->up, stance->forward);
 }
 
+/* A pin may name its joint by the role that it plays, whatever names the skeleton was given. */
+static sinew_status find_pinned_joints(const sinew_model *draft, sn_pool *pool, sinew_bind_options *bind,
+                                       sinew_report *report) {
+    pin_list list = {NULL, 0};
+    for (int i = 0; i < bind->pin_count; i++) {
+        sinew_bind_pin pin = bind->pins[i];
+        int node = pin.joint_name ? sinew_model_find_joint(draft, pin.joint_name) : -1;
+        if (node >= 0) {
+            pin.joint = node;
+            pin.joint_name = NULL;
+        }
+        add_pin(&list, pool, &pin, NULL);
+    }
+    bind->pins = list.pins;
+    return pool->failed ? SN_NO_MEMORY(report) : SINEW_OK;
+}
+
 /* `nodes` has each joint's node, and is used up. */
 static sinew_status bind_skin(const sinew_armature *armature, sinew_model *draft, const sinew_rig_options *options,
                               sinew_bind_options *bind, int *nodes, sinew_report *report) {
@@ -138,6 +157,7 @@ sinew_status sn_rig_finish(sinew_armature *armature, sinew_model *draft, const s
     SN_TRY(sn_armature_attach(armature, draft, options, span, nodes, report));
     if (!(options->finish & SINEW_RIG_DROP_BASE))
         unskin_base(draft, &base);
+    SN_TRY(find_pinned_joints(draft, pool, &bind, report));
     SN_TRY(bind_skin(armature, draft, options, &bind, nodes, report));
     for (const sn_base_mesh *each = base.meshes; each != SN_PAST(base.meshes, base.mesh_count); each++)
         if (!each->whole && !sn_mesh_drop_unused(&draft->meshes[draft->nodes[each->source].mesh], pool))

@@ -4,6 +4,7 @@
 #include "geometry/rays.h"
 #include "model/json.h"
 #include "people.h"
+#include "pipeline/rig_finish.h"
 
 static const person clean = {.wrist_x = 0.5f, .ankle_x = 0.13f};
 
@@ -99,6 +100,51 @@ TEST(extra_bones_carry_what_swings_and_the_eyes) {
     assert_ok(sinew_springs_from_model(model, &springs, test_report()));
     require(springs);
     sinew_springs_destroy(springs);
+    sinew_model_destroy(model);
+}
+
+static sinew_model *dressed_person(person build) {
+    sinew_model *model = person_mesh(build);
+    add_ball(model, v3(0.04f, 1.66f, 0.09f), 0.015f);
+    add_ball(model, v3(-0.04f, 1.66f, 0.09f), 0.015f);
+    add_sheet(model, v3(0, 0.7f, -0.17f), 0.22f, 0.75f);
+    return model;
+}
+
+TEST(a_skeleton_keeps_the_extra_bones_that_it_has) {
+    person build = clean;
+    build.ears = true;
+    sinew_model *first = dressed_person(build);
+    sinew_model *second = dressed_person(build);
+    assert_ok(person_rig(first, build, SINEW_RIG_EXTRA_BONES, NULL));
+    sinew_armature *armature;
+    assert_ok(sinew_armature_from_model(first, &armature, test_report()));
+    sinew_rig_options options = SINEW_RIG_OPTIONS_INIT;
+    options.keep_placement = true;
+    options.finish = SINEW_RIG_EXTRA_BONES;
+    sn_pool pool = sn_model_scratch(second);
+    sinew_report_clear(test_report());
+    assert_ok(sn_rig_finish(armature, second, &options, &pool, test_report()));
+    assert_false(test_warned("is renamed"));
+    require(sinew_model_find_node(second, "LeftEye") >= 0 && sinew_model_find_node(second, "RightEar1") >= 0);
+    assert_int_equal(second->node_count, first->node_count);
+    sn_pool_release(&pool);
+    sinew_armature_destroy(armature);
+    sinew_model_destroy(first);
+    sinew_model_destroy(second);
+}
+
+TEST(a_pin_may_name_a_new_joint_by_its_role) {
+    sinew_model *model = person_mesh(clean);
+    sinew_bind_pin pin = SINEW_BIND_PIN_INIT;
+    pin.mesh = 0;
+    pin.primitive = add_box(model, v3(0, 1, 0.3f), v3(0.02f, 0.02f, 0.02f));
+    pin.joint_name = "righthand"; /* No node has this name. */
+    sinew_bind_options bind = SINEW_BIND_OPTIONS_INIT;
+    bind.pins = &pin;
+    bind.pin_count = 1;
+    assert_ok(person_rig(model, clean, 0, &bind));
+    require_carried(model, pin.primitive, "RightHand");
     sinew_model_destroy(model);
 }
 
@@ -220,6 +266,8 @@ TEST(items_go_to_their_joints_and_clothes_take_the_weights) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_face_and_props_are_rigid_and_check_tells_where_they_are_not),
                                        cmocka_unit_test(extra_bones_carry_what_swings_and_the_eyes),
+                                       cmocka_unit_test(a_skeleton_keeps_the_extra_bones_that_it_has),
+                                       cmocka_unit_test(a_pin_may_name_a_new_joint_by_its_role),
                                        cmocka_unit_test(legs_stay_inside_a_skirt_in_the_walk),
                                        cmocka_unit_test(items_go_to_their_joints_and_clothes_take_the_weights)};
     return cmocka_run_group_tests(tests, NULL, NULL);

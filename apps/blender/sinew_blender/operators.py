@@ -139,7 +139,7 @@ class SINEW_OT_rig(Reporting, bpy.types.Operator):
         meshes.take_weights(surfaces, bones, model)
         context.view_layer.update()
         armatures.attach(found, armature)
-        return f"Rigged as a {fit.template} with {len(bones)} bones, at a confidence of {fit.confidence:.2f}"
+        return f"Rigged with the {fit.template} template: {len(bones)} bones, at a confidence of {fit.confidence:.2f}"
 
 
 class SINEW_OT_weights(Reporting, bpy.types.Operator):

@@ -9,7 +9,7 @@ static void conform(cli_context *cli, sinew_model *model, sinew_template kind) {
     if (options.engine == SINEW_FOR_NONE)
         return;
     if (kind != SINEW_TEMPLATE_HUMANOID && kind != SINEW_TEMPLATE_CUSTOM) {
-        cli_warn(cli, "%s: it is rigged as a %s and keeps that skeleton, as --for is for a humanoid", cli->operands[0],
+        cli_warn(cli, "%s: it keeps its %s skeleton, as --for is for a humanoid", cli->operands[0],
                  sinew_template_name(kind));
         return;
     }

@@ -11,11 +11,10 @@ export const MOST_BYTES = 2 ** 30;
 export const MOST_FILES = 5000;
 
 /** Where a folder holds a model in several formats, the first of these keeps the most. Any other comes after them. */
-const PREFERRED_EXTENSIONS = 'glb vrm gltf fbx urdf dae obj ply stl off msh mesh'.split(' ');
+const PREFERRED_EXTENSIONS = 'glb vrm gltf fbx urdf dae obj ply stl off msh mesh bvh vrma'.split(' ');
 const READ_FORMATS = SINEW_FORMATS.filter(({ read, surfaces, clips }) => read && (surfaces || clips));
+const MODEL_EXTENSIONS = [...new Set([...PREFERRED_EXTENSIONS, ...READ_FORMATS.map(({ extension }) => extension)])];
 const MOTION_EXTENSIONS = READ_FORMATS.filter(({ oneClip }) => oneClip).map(({ extension }) => extension);
-const OTHER_EXTENSIONS = READ_FORMATS.filter(({ oneClip }) => !oneClip).map(({ extension }) => extension);
-const MODEL_EXTENSIONS = [...new Set([...PREFERRED_EXTENSIONS, ...OTHER_EXTENSIONS, ...MOTION_EXTENSIONS])];
 const COMPANION_EXTENSIONS = 'mtl bin png jpg jpeg webp tga bmp gif psd ktx2'.split(' ');
 
 export function extensionOf(path: string): string {

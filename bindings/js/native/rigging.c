@@ -14,7 +14,8 @@ static const char *template_name(int kind) {
 
 static const char *method_name(int method) { return sinew_bind_method_name((sinew_bind_method)method); }
 
-static void read_pins(js_call *call, sinew_bind_options *bind) {
+/* Where the model `has_joints`, a pin's is found now, by its name or its role. sinew_rig does that for its new ones. */
+static void read_pins(js_call *call, bool has_joints, sinew_bind_options *bind) {
     int rigid_count = 0;
     const char *const *rigid = js_texts(call, "rigid", &rigid_count);
     const json_t *pinned = js_value(call, "pins", JSON_ARRAY);
@@ -27,16 +28,20 @@ static void read_pins(js_call *call, sinew_bind_options *bind) {
         else if (json_unpack(json_array_get(pinned, (size_t)(i - rigid_count)), "{ss ss !}", "joint",
                              &pins[i].joint_name, "selection", &pins[i].selection) != 0)
             js_misuse(call, "pins", "an array of { joint, selection }");
+        if (has_joints && pins[i].joint_name) {
+            pins[i].joint = sinew_model_find_joint(call->model, pins[i].joint_name);
+            pins[i].joint_name = pins[i].joint < 0 ? pins[i].joint_name : NULL;
+        }
     }
     bind->pins = pins;
     bind->pin_count = pins ? count : 0;
 }
 
-static sinew_bind_options read_bind_options(js_call *call) {
+static sinew_bind_options read_bind_options(js_call *call, bool has_joints) {
     sinew_bind_options bind = SINEW_BIND_OPTIONS_INIT;
     bind.max_influences = js_integer(call, "maxInfluences", bind.max_influences);
     bind.job = call->job;
-    read_pins(call, &bind);
+    read_pins(call, has_joints, &bind);
     return bind;
 }
 
@@ -75,7 +80,7 @@ static json_t *describe_fit(const sinew_armature *armature) {
 /* The armatures are the caller's to destroy, whatever the status. */
 static sinew_status rig(js_call *call, sinew_armature **custom, sinew_armature **hints, sinew_armature **fitted) {
     static const char *const namings[] = {"default", "mixamo", "unreal", "vrm", NULL};
-    sinew_bind_options bind = read_bind_options(call);
+    sinew_bind_options bind = read_bind_options(call, false);
     sinew_rig_options options = SINEW_RIG_OPTIONS_INIT;
     options.kind = (sinew_template)js_table_choice(call, "template", template_name, SINEW_TEMPLATE_AUTO);
     options.up = js_vector(call, "up");
@@ -136,7 +141,7 @@ sinew_status js_set_rest_pose(js_call *call) {
 }
 
 sinew_status js_skin(js_call *call) {
-    sinew_bind_options bind = read_bind_options(call);
+    sinew_bind_options bind = read_bind_options(call, true);
     bind.method = (sinew_bind_method)js_table_choice(call, "method", method_name, SINEW_BIND_AUTO);
     JS_TRY(js_check_options(call));
     return sinew_bind(call->model, &bind, call->report);

@@ -71,6 +71,18 @@ test('rigging gives the joints and the weights of the command line', async () =>
   assert.ok(ours.some((value, i) => Math.abs(value - rest[i]) > 0.1));
 });
 
+test('a pin may name its joint by its role', () => {
+  const model = bare.clone();
+  const carrier = () => {
+    const { skin, joints } = model.primitives()[0];
+    return model.nodes()[skin[joints[0]]].name;
+  };
+  model.rig({ names: 'unreal', pins: [{ joint: 'RightHand', selection: 'vertices:0-9' }] });
+  assert.equal(carrier(), 'hand_r');
+  model.skin({ method: 'keep', pins: [{ joint: 'LeftHand', selection: 'vertices:0-9' }] });
+  assert.equal(carrier(), 'hand_l');
+});
+
 test('hints, pins and weights come through', () => {
   const model = bare.clone();
   const knee = [0.1, 0.45, 0.02];

@@ -71,6 +71,9 @@ static bool add_chain(sn_outfit *o, const sn_curtain *c, int index, chain *own) 
 bool sn_outfit_add_curtain(sn_outfit *o, const sn_curtain *c) {
     chain chains[SN_MOST_PANELS] = {{0}};
     float area = 0;
+    for (int k = 0; k < SN_MOST_PANELS; k++)
+        if (sn_outfit_has_bone(o, c->panels[k].name, 1))
+            return true;
     for (int k = 0; k < SN_MOST_PANELS; k++) {
         chains[k].bottom = c->top;
         for (int v = 0; v < o->binding->proxy.mesh.vertex_count; v++) {

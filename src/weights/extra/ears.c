@@ -57,6 +57,8 @@ static int *find_protrusions(const sn_outfit *o) {
 }
 
 bool sn_outfit_add_ears(sn_outfit *o) {
+    if (sn_outfit_has_bone(o, "LeftEar", 1) || sn_outfit_has_bone(o, "RightEar", 1))
+        return true;
     int count = o->binding->proxy.mesh.vertex_count, *numbers = find_protrusions(o);
     const feature *features = numbers ? measure_features(o, numbers, count) : NULL;
     if (!features)

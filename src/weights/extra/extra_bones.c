@@ -14,12 +14,23 @@ int sn_outfit_find(const sn_outfit *o, sn_word word, int side) {
     return -1;
 }
 
+static void spell(const char *name, int number, char full[SN_NAME_SIZE]) {
+    snprintf(full, SN_NAME_SIZE, "%s%.0d", name, number);
+}
+
+bool sn_outfit_has_bone(const sn_outfit *o, const char *name, int number) {
+    char full[SN_NAME_SIZE];
+    spell(name, number, full);
+    int node = sinew_model_find_node(o->binding->model, full);
+    return node >= 0 && node < o->binding->node_count && o->binding->node_bones[node] >= 0;
+}
+
 int sn_outfit_add_bone(sn_outfit *o, const char *name, int number, int parent, vec3 head) {
     if (!SN_RESERVE(o->binding->pool, o->bones, o->bone_count + 1))
         return -1;
     sn_extra_bone *bone = &o->bones[o->bone_count];
     *bone = (sn_extra_bone){.parent = parent, .head = head};
-    snprintf(bone->name, sizeof bone->name, "%s%.0d", name, number);
+    spell(name, number, bone->name);
     return o->binding->bone_count + o->bone_count++;
 }
 
@@ -155,9 +166,9 @@ sinew_status sn_add_extra_bones(sn_binding *b, vec3 up, vec3 forward) {
         return SN_NO_MEMORY(b->report);
     if (o.bone_count > 0)
         return commit(&o);
-    sn_warn_missing(
-        b->report,
-        "%s: no extra bones are added, as it shows no long hair or ears, skirt, cape, scarf or separate eyes",
-        sn_model_label(b->model));
+    sn_warn_missing(b->report,
+                    "%s: no extra bones are added, as it shows no long hair or ears, skirt, cape, scarf or separate "
+                    "eyes, or its skeleton has them already",
+                    sn_model_label(b->model));
     return SINEW_OK;
 }

@@ -66,6 +66,8 @@ static bool pin_eye(sn_binding *b, const int *parts, int part_count, int part, c
 }
 
 bool sn_outfit_add_eyes(sn_outfit *o) {
+    if (sn_outfit_has_bone(o, "LeftEye", 0) || sn_outfit_has_bone(o, "RightEye", 0))
+        return true;
     sn_binding *b = o->binding;
     int part_count, *parts = sn_trimesh_parts(&b->mesh, b->pool, &part_count);
     ball *balls = parts ? SN_NEW(b->pool, ball, part_count) : NULL;

@@ -67,6 +67,8 @@ static inline float outfit_area(const sn_outfit *outfit, int vertex) {
 
 /* The first bone whose name has that meaning, on that side unless it is -1; or -1. */
 int sn_outfit_find(const sn_outfit *outfit, sn_word word, int side);
+/* Whether the skeleton has this bone already, as a template of the user's own may. `number` is as below. */
+bool sn_outfit_has_bone(const sn_outfit *outfit, const char *name, int number);
 /* Whether the part is thinner than that behind a vertex, or is an open sheet. */
 bool sn_outfit_is_thin(const sn_outfit *outfit, int vertex, float thickness);
 /* Returns the new bone, or -1 when out of memory. `number` follows the name, unless it is 0. */
