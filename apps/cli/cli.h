@@ -20,6 +20,9 @@
 #define CLI_PRINTF(format_at)
 #endif
 
+#define CLI_PI 3.14159265358979323846
+#define CLI_DEGREE (CLI_PI / 180)
+
 enum { CLI_DONE = 0, CLI_FAILED = 1, CLI_USAGE = 2, CLI_PARTLY = 3 };
 /* Once the operands are complete, an option that repeats also takes the bare words after it: --motion *.bvh */
 enum { CLI_REQUIRED = 1, CLI_REPEATS = 2 };
@@ -78,6 +81,8 @@ double cli_number(cli_context *cli, const char *name, double fallback, double le
 int cli_integer(cli_context *cli, const char *name, int fallback, int least, int most);
 /* Given and bounded in degrees; the fallback and the result are in radians. */
 double cli_angle(cli_context *cli, const char *name, double fallback, double least, double most);
+/* As in URDF: about the fixed X, then Y, then Z. `unit` is 1 for radians, or CLI_DEGREE. */
+void cli_quaternion_from_angles(const double angles[3], double unit, double q[4]);
 /* The position of the given word among the option's "a|b|c". */
 int cli_choice(cli_context *cli, const char *name, int fallback);
 /* Reads `count` numbers apart by commas from `text`, which came with the option `name`. */

@@ -5,8 +5,6 @@
 
 #include "private.h"
 
-static const double PI = 3.14159265358979323846;
-
 const cli_option cli_common_options[] = {
     {"json", NULL, "Print a report for scripts, as one line of JSON.", 0},
     {"quiet", NULL, "Print no notes and no progress. Warnings and errors still show.", 0},
@@ -156,7 +154,20 @@ int cli_integer(cli_context *cli, const char *name, int fallback, int least, int
 }
 
 double cli_angle(cli_context *cli, const char *name, double fallback, double least, double most) {
-    return cli_flag(cli, name) ? cli_number(cli, name, 0, least, most) * PI / 180 : fallback;
+    return cli_flag(cli, name) ? cli_number(cli, name, 0, least, most) * CLI_PI / 180 : fallback;
+}
+
+void cli_quaternion_from_angles(const double angles[3], double unit, double q[4]) {
+    double s[3];
+    double c[3];
+    for (int k = 0; k < 3; k++) {
+        s[k] = sin(angles[k] * unit / 2);
+        c[k] = cos(angles[k] * unit / 2);
+    }
+    q[0] = s[0] * c[1] * c[2] - c[0] * s[1] * s[2];
+    q[1] = c[0] * s[1] * c[2] + s[0] * c[1] * s[2];
+    q[2] = c[0] * c[1] * s[2] - s[0] * s[1] * c[2];
+    q[3] = c[0] * c[1] * c[2] + s[0] * s[1] * s[2];
 }
 
 int cli_choice(cli_context *cli, const char *name, int fallback) {

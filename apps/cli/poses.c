@@ -5,21 +5,6 @@
 
 enum { POSITION = 0, QUATERNION = 3, ANGLES = 7 };
 static const char *const columns[CLI_POSE_COLUMNS] = {"x", "y", "z", "qx", "qy", "qz", "qw", "roll", "pitch", "yaw"};
-static const double DEGREE = 3.14159265358979323846 / 180;
-
-/* As in URDF: about the fixed X, then Y, then Z. */
-static void quaternion_from_angles(const double *angles, double unit, double *q) {
-    double s[3];
-    double c[3];
-    for (int k = 0; k < 3; k++) {
-        s[k] = sin(angles[k] * unit / 2);
-        c[k] = cos(angles[k] * unit / 2);
-    }
-    q[0] = s[0] * c[1] * c[2] - c[0] * s[1] * s[2];
-    q[1] = c[0] * s[1] * c[2] + s[0] * c[1] * s[2];
-    q[2] = c[0] * c[1] * s[2] - s[0] * s[1] * c[2];
-    q[3] = c[0] * c[1] * c[2] + s[0] * s[1] * s[2];
-}
 
 /* Whether the table has all of a group of columns; having only some is an error. */
 static bool has_group(cli_context *cli, const char *path, const cli_rows *rows, int first, int end) {
@@ -66,7 +51,7 @@ cli_poses cli_read_poses(cli_context *cli, const char *path, const char *const *
         const double *q = n + QUATERNION;
         places[row] = (sinew_rigid){{n[0], n[1], n[2]}, {q[0], q[1], q[2], q[3]}};
         if (has_angles)
-            quaternion_from_angles(n + ANGLES, 1, places[row].rotation);
+            cli_quaternion_from_angles(n + ANGLES, 1, places[row].rotation);
         double length = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
         if (!(length > 1e-6 && length < 1e6) || !(fabs(n[0]) + fabs(n[1]) + fabs(n[2]) < 1e100))
             cli_fail(cli, CLI_FAILED, "%s: line %d: the quaternion is zero, or a number is far too large", path,
@@ -84,7 +69,7 @@ sinew_rigid cli_read_place(cli_context *cli, const char *option, const char *tex
     sinew_rigid place = {{numbers[0], numbers[1], numbers[2]}, {0}};
     for (int k = 0; k < size_count; k++)
         sizes[k] = numbers[3 + k];
-    quaternion_from_angles(numbers + 3 + size_count, DEGREE, place.rotation);
+    cli_quaternion_from_angles(numbers + 3 + size_count, CLI_DEGREE, place.rotation);
     return place;
 }
 

@@ -4,6 +4,12 @@
 
 #include "anatomy/naming.h"
 
+/* Degrees, for a body on all fours. */
+#define PARALLEL_LIMBS 50   /* Between forelegs and hind legs that both point down. */
+#define OPPOSED_LIMBS 100   /* With more, the arms reach away from the legs, as a person's may. */
+#define MOST_SPINE_SLOPE 45 /* From square to the legs. A person's spine runs along them. */
+#define MOST_FLOOR_SLOPE 35 /* The same for the line from feet to hands. */
+
 #define FINGER(name) name "Proximal", name "Intermediate", name "Distal"
 #define SIDE(side)                                                                                                   \
     side "Shoulder", side "UpperArm", side "LowerArm", side "Hand", side "FrontToes", side "UpperLeg",               \
@@ -52,16 +58,19 @@ bool sn_role_is_needed(int role) {
 }
 
 static vec3 pair_centre(const int *roles, const vec3 *places, int pair, int joint) {
-    while (roles[role_limb(pair, joint)] < 0 || roles[role_limb(pair + 1, joint)] < 0)
+    while (roles[role_limb(pair, joint)] < 0 || roles[role_limb(pair + 1, joint)] < 0) {
+        assert(joint > SN_UPPER); /* A body has its needed roles. */
         joint--;
+    }
     return v3_lerp(places[roles[role_limb(pair, joint)]], places[roles[role_limb(pair + 1, joint)]], 0.5f);
 }
 
 float sn_four_legged_tilt(vec3 hips, vec3 feet, vec3 chest, vec3 hands) {
     vec3 legs = v3_sub(feet, hips), arms = v3_sub(hands, chest), down = legs;
-    if (v3_angle(legs, arms) < radiansf(50)) /* Or else it stretches, with its forelegs along the floor. */
+    if (v3_angle(legs, arms) < radiansf(PARALLEL_LIMBS)) /* Or else it stretches, with its forelegs along the floor. */
         down = v3_add(legs, arms);
-    if (v3_angle(legs, arms) > radiansf(100) || fabsf(v3_angle(v3_sub(chest, hips), down) - SN_PIF / 2) > radiansf(45))
+    if (v3_angle(legs, arms) > radiansf(OPPOSED_LIMBS) ||
+        fabsf(v3_angle(v3_sub(chest, hips), down) - SN_PIF / 2) > radiansf(MOST_SPINE_SLOPE))
         return INFINITY;
     return fabsf(v3_angle(v3_sub(hands, feet), down) - SN_PIF / 2);
 }
@@ -71,7 +80,7 @@ bool sn_stands_on_all_fours(const int *roles, const vec3 *places) {
         return false;
     vec3 hips = pair_centre(roles, places, SN_LEGS, SN_UPPER), feet = pair_centre(roles, places, SN_LEGS, SN_TOES);
     vec3 chest = pair_centre(roles, places, SN_ARMS, SN_UPPER), hands = pair_centre(roles, places, SN_ARMS, SN_TOES);
-    return sn_four_legged_tilt(hips, feet, chest, hands) < radiansf(35);
+    return sn_four_legged_tilt(hips, feet, chest, hands) < radiansf(MOST_FLOOR_SLOPE);
 }
 
 vec3 sn_nearest_axis(vec3 direction) {

@@ -76,7 +76,7 @@ typedef struct reading {
     bool upper, lower, fore, spelled_side;
 } reading;
 
-static void hear(reading *r, int word) {
+static void read_word(reading *r, int word) {
     sn_meaning *m = &r->meaning;
     if (word == LEFT || word == RIGHT)
         m->side = word == LEFT ? SN_LEFT : SN_RIGHT, r->spelled_side = true;
@@ -92,14 +92,14 @@ static void hear(reading *r, int word) {
         m->word = (sn_word)word;
 }
 
-static void hear_token(reading *r, const char *token, int length) {
+static void read_token(reading *r, const char *token, int length) {
     /* A prefix may be joined on, as in "mixamorigleftarm". */
     int meanings[LONGEST_TOKEN], count = split(token, length, meanings);
     for (int at = 1; count == 0 && at < length; at++)
         if (strncmp(token + at, "left", 4) == 0 || strncmp(token + at, "right", 5) == 0)
             count = split(token + at, length - at, meanings);
     for (int i = 0; i < count; i++)
-        hear(r, meanings[i]);
+        read_word(r, meanings[i]);
 }
 
 static bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
@@ -119,7 +119,7 @@ sn_meaning sn_name_meaning(const char *name) {
         bool letter = is_upper(*at) || is_lower(*at);
         if (length > 0 && (!letter || (is_upper(*at) && (is_lower(at[-1]) || is_lower(at[1]))))) {
             token[length] = '\0';
-            hear_token(&r, token, length);
+            read_token(&r, token, length);
             length = 0;
         }
         if (letter && length < LONGEST_TOKEN)

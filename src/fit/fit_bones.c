@@ -217,7 +217,7 @@ static inline void square_up(lane_affine *map) {
 
 /* A helper that was split from a scaled joint keeps that scale, which square_up would take away or blow up. */
 static inline lane_mask is_stretched(const lane_affine *map) {
-    const float rounding = 0.01f;
+    const float rounding = 0.01f; /* In the sum of six dot products. A rigid bone's steps leave far less. */
     lanes departure = {0};
     for (int k = 0; k < 3; k++)
         departure += lanes_abs(lv_dot(map->c[k], map->c[k]) - 1) + lanes_abs(lv_dot(map->c[k], map->c[(k + 1) % 3]));

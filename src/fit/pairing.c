@@ -4,6 +4,7 @@
  * positions agree best, and the result is tested again. */
 #include "fit/pairing.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "geometry/weld.h"
@@ -147,6 +148,7 @@ static void place_objects(const attempt *a, bool *placed, int *targets) {
                 best_fit = fit;
             }
         }
+        assert(best_fit >= 0); /* The objects' sizes add up to the count, so one is left. */
         placed[best] = true;
         for (int i = 0; i < object_size(a, best); i++)
             targets[place++] = a->rest->object_starts[best] + i;

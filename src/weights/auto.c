@@ -10,11 +10,11 @@
 #define SMOOTHING 0.25f /* The width of the last diffusion, as a share of the distance to the bone. */
 #define FAINT 0.02f     /* Of a vertex's heaviest weight: what is less fades out. */
 
-typedef struct deciding {
+typedef struct network_task {
     const sn_heat_survey *survey;
     float *codes;
     float *scratch; /* For each worker. */
-} deciding;
+} network_task;
 
 static void trim(float *row, int bone_count) {
     float heaviest = 0;
@@ -25,8 +25,8 @@ static void trim(float *row, int bone_count) {
     sn_row_normalize(row, bone_count);
 }
 
-static void decide_range(void *context, int begin, int end, int worker) {
-    const deciding *d = context;
+static void run_network_range(void *context, int begin, int end, int worker) {
+    const network_task *d = context;
     const sn_binding *b = d->survey->physique->binding;
     for (int v = begin; v < end; v++) {
         sn_candidates candidates;
@@ -38,7 +38,7 @@ static void decide_range(void *context, int begin, int end, int worker) {
     }
 }
 
-static sinew_status decide(const sn_physique *physique) {
+static sinew_status run_network(const sn_physique *physique) {
     sn_binding *b = physique->binding;
     const sinew_job *job = b->options->job;
     int count = b->proxy.mesh.vertex_count;
@@ -46,12 +46,12 @@ static sinew_status decide(const sn_physique *physique) {
     SN_TRY(sn_heat_survey_make(physique, &survey));
     SN_TRY(sn_progress(job, "solving for weights", 0.4f, b->report));
     SN_TRY(sn_field_make(b, &b->field));
-    deciding d = {&survey, sn_survey_codes(&survey),
-                  SN_RAW(b->pool, float, (size_t)sn_job_workers(job) * cues_scratch_size(b))};
+    network_task d = {&survey, sn_survey_codes(&survey),
+                      SN_RAW(b->pool, float, (size_t)sn_job_workers(job) * cues_scratch_size(b))};
     double *pulls = SN_RAW(b->pool, double, count);
     if (b->pool->failed)
         return SN_NO_MEMORY(b->report);
-    sn_parallel_for(job, count, 512, decide_range, &d);
+    sn_parallel_for(job, count, 512, run_network_range, &d);
     sn_pool_free(b->pool, survey.sharp);
     sn_pool_free(b->pool, survey.broad);
     for (int v = 0; v < count; v++)
@@ -63,7 +63,7 @@ sinew_status sn_bind_auto(sn_binding *b) {
     SN_TRY(sn_binding_relief(b));
     if (!sn_arms_keep_apart(b->relief, b->relief->physique))
         return SN_NO_MEMORY(b->report);
-    SN_TRY(decide(b->relief->physique));
+    SN_TRY(run_network(b->relief->physique));
     SN_TRY(sn_layers_follow(b->relief->physique));
     SN_TRY(sn_skulls_stiffen(b->relief));
     SN_TRY(sn_props_stiffen(b->relief));

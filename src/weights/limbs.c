@@ -10,7 +10,19 @@
 #define LEAST_SKIN 5e-3f  /* Of the size squared. With less, and no ring round it, an arm is hidden. */
 #define NEAR_BODY 2.2f    /* In the radii of the trunk or of a leg. */
 
+/* A limb should be free from 1.2 radii down its first bone. A border that reaches past 2.2 radii is more than its root.
+ * Both are bounded in lengths of that bone, for limbs that are very thick or very thin. */
+#define FREE_RADII 1.2f
+#define EARLIEST_FREE 0.25f
+#define LATEST_FREE 0.6f
+#define ROOT_RADII 2.2f
+#define SHORTEST_REACH 0.65f
+#define LONGEST_REACH 1.2f
+#define LOWEST_RING 1.3f  /* Of `least_reach`. An arm whose border runs lower is fused, and is left to the network. */
+#define MOST_OUTSIDE 0.6f /* Of an arm's skin. With more outside the border, the cut has not found the arm. */
+
 enum { MOST_ARMS = 4 };
+_Static_assert(1 + 2 * MOST_ARMS <= 16, "the body has one bit of `bars`, and each arm two");
 
 static void weigh_skin(void *context, int begin, int end, int worker) {
     (void)worker;
@@ -36,8 +48,8 @@ bool sn_limb_divide(const sn_relief *r, int top, bool is_free, sn_pool *pool, sn
                    .top = top,
                    .leg = word == SN_WORD_THIGH || word == SN_WORD_SHIN || word == SN_WORD_LEG,
                    .bones = SN_RAW(pool, bool, b->bone_count),
-                   .start = clampf(1.2f * radius, 0.25f * length, 0.6f * length),
-                   .least_reach = maxf(0.65f * length, minf(2.2f * radius, 1.2f * length)),
+                   .start = clampf(FREE_RADII * radius, EARLIEST_FREE * length, LATEST_FREE * length),
+                   .least_reach = maxf(SHORTEST_REACH * length, minf(ROOT_RADII * radius, LONGEST_REACH * length)),
                    .gains = SN_RAW(pool, float, graph->vertex_count),
                    .inside = SN_RAW(pool, bool, graph->vertex_count)};
     float *costs = SN_RAW(pool, float, graph->starts[graph->vertex_count]);
@@ -117,8 +129,8 @@ static void bar_bones(const sn_limb *l, uint16_t upper, uint16_t lower, sn_physi
         skin += p->parts[v] == body ? maxf(l->gains[v], 0) : 0;
         outer_skin += p->parts[v] == body && !l->inside[v] ? maxf(l->gains[v], 0) : 0;
     }
-    bool parted = outer_skin < 0.6f * skin;
-    if (ring > 1.3f * l->least_reach || (!parted && skin > LEAST_SKIN))
+    bool parted = outer_skin < MOST_OUTSIDE * skin;
+    if (ring > LOWEST_RING * l->least_reach || (!parted && skin > LEAST_SKIN))
         return;
     if (!parted && l->skin < LEAST_SKIN)
         sn_warn_doubtful(p->binding->report, "%s: the arm from %s down lies inside the body, so it moves no skin",

@@ -1,17 +1,30 @@
 /* A prop is carried by where it is held, not by what it happens to hang beside. One of separate pieces starts from the
  * piece in a hand, or from a long one on the trunk, and takes in the pieces that touch it. A fused one is a stretch of
  * surface that is far from every bone and grows out of a hand. */
+#include <assert.h>
 #include <string.h>
 
 #include "weights/hard.h"
 
 /* Of the size. */
-#define TOUCHING 0.004f
+#define TOUCHING 0.004f   /* Pieces this near to each other are one prop. */
 #define LYING_ON 0.008f   /* A vertex this near to the body lies on it. */
 #define LEAST_SLUNG 0.15f /* A shorter piece follows the place where it is fixed. */
 
 #define MOST_LYING 0.25f /* Of a piece's area. With more on the body it is worn, not carried. */
 #define ROD_WIDTH 0.3f   /* The most spread across a rod, against that along it. */
+
+/* In lengths of the hand. */
+#define LEAST_HELD 0.6f            /* A shorter piece is a nail or a ring. */
+#define LEAST_HELD_ROUND_BONE 2.5f /* A shorter one that has the hand's bones in it is a glove. */
+#define GRIP 0.55f                 /* From the palm to what it holds. */
+#define GRIP_OF_WORN 0.25f /* The same for a piece that lies on the body too: a hand may hang just beside a scabbard. \
+                            */
+
+#define LEAST_WORN 0.05f        /* Of a piece's area, for it to lie on the body at all. */
+#define LEAST_ON_TRUNK 0.2f     /* Of a slung piece's weight. With less it is strapped to a limb. */
+#define LEAST_FUSED_REACH 2.5f  /* In radii of the flesh. A claw is not as long, */
+#define LONGEST_FUSED_ROOT 0.5f /* and, of the size, a bat's wing has a longer border. */
 
 enum { FREE = -1 };
 
@@ -31,7 +44,7 @@ typedef struct hand {
     float length; /* From the wrist to the fingertips. */
 } hand;
 
-typedef struct inventory {
+typedef struct prop_search {
     const sn_relief *relief;
     const sn_physique *physique;
     const sn_binding *binding;
@@ -39,19 +52,19 @@ typedef struct inventory {
     int *next;     /* A vertex each. */
     int *hands;    /* A bone each: the hand that it is, or is under; or -1. */
     int *queue;    /* Of parts. */
-} inventory;
+} prop_search;
 
-static vec3 point_at(const inventory *n, int vertex) { return n->binding->proxy.mesh.positions[vertex]; }
+static vec3 point_at(const prop_search *n, int vertex) { return n->binding->proxy.mesh.positions[vertex]; }
 
-static float share_of(const inventory *n, int vertex) {
+static float share_of(const prop_search *n, int vertex) {
     return (float)(n->physique->laplacian.masses[vertex] / n->physique->part_areas[n->physique->parts[vertex]]);
 }
 
-static int bone_beneath(const inventory *n, int vertex) {
+static int bone_beneath(const prop_search *n, int vertex) {
     return n->relief->owners[n->physique->anchors[vertex].at.vertices[0]];
 }
 
-static void measure_piece(const inventory *n, piece *own) {
+static void measure_piece(const prop_search *n, piece *own) {
     float farthest = 0, along = 0, across = 0, low = 0, high = 0;
     for (int v = own->first; v >= 0; v = n->next[v])
         own->centre = v3_madd(own->centre, point_at(n, v), share_of(n, v));
@@ -76,7 +89,7 @@ static void measure_piece(const inventory *n, piece *own) {
     own->rod = across < squaref(ROD_WIDTH) * along;
 }
 
-static void list_pieces(const inventory *n) {
+static void list_pieces(const prop_search *n) {
     const sn_physique *p = n->physique;
     const sn_binding *b = n->binding;
     for (int part = 0; part < p->part_count; part++)
@@ -100,9 +113,10 @@ static void list_pieces(const inventory *n) {
             measure_piece(n, own);
 }
 
-static hand measure_hand(const inventory *n, int bone) {
+static hand measure_hand(const prop_search *n, int bone) {
     const sn_bone *bones = n->binding->bones;
     int forearm = sn_bone_before(n->binding, bone);
+    assert(forearm >= 0);
     hand own = {bone, bones[bone].head, 0.5f * v3_distance(bones[forearm].head, bones[bone].head)};
     vec3 tip = bones[bone].tail;
     for (int j = bone; j < n->binding->bone_count; j++)
@@ -115,7 +129,7 @@ static hand measure_hand(const inventory *n, int bone) {
 }
 
 static bool may_join(const void *context, int triangle) {
-    const inventory *n = context;
+    const prop_search *n = context;
     int part = physique_part_of(n->physique, triangle);
     const piece *own = &n->pieces[part];
     return own->carrier == FREE && n->physique->roles[part] == SN_PART_PASSENGER && !own->on_head &&
@@ -123,50 +137,53 @@ static bool may_join(const void *context, int triangle) {
 }
 
 /* Gives a piece, and all that hang together with it, to a bone. Returns their number; `queue` lists them. */
-static int gather(const inventory *n, int part, int carrier) {
+static int gather(const prop_search *n, int part, int carrier) {
     const sn_adjacency *graph = &n->relief->graph;
     const sn_rays *rays = &n->binding->proxy.rays;
     int count = 0;
-    n->pieces[n->queue[count++] = part].carrier = carrier;
+    assert(carrier != FREE); /* So no part is queued twice. */
+    n->queue[count++] = part;
+    n->pieces[part].carrier = carrier;
     for (int at = 0; at < count; at++)
         for (int v = n->pieces[n->queue[at]].first; v >= 0; v = n->next[v])
             for (int i = graph->starts[v]; i < graph->starts[v + 1]; i++) {
                 vec3 from = point_at(n, v), edge = v3_sub(point_at(n, graph->neighbors[i]), from);
                 sn_hit hit;
                 while ((i == graph->starts[v] && sn_rays_closest(rays, from, TOUCHING, may_join, n, &hit)) ||
-                       (graph->neighbors[i] > v && sn_rays_cast(rays, from, edge, 0, 1, may_join, n, &hit)))
-                    n->pieces[n->queue[count++] = physique_part_of(n->physique, hit.triangle)].carrier = carrier;
+                       (graph->neighbors[i] > v && sn_rays_cast(rays, from, edge, 0, 1, may_join, n, &hit))) {
+                    int joined = physique_part_of(n->physique, hit.triangle);
+                    n->queue[count++] = joined;
+                    n->pieces[joined].carrier = carrier;
+                }
             }
     return count;
 }
 
 typedef struct grasp {
-    const inventory *inventory;
+    const prop_search *search;
     hand hand;
 } grasp;
 
-/* A nail or a ring is too short, and a glove has the hand's bones in it. */
 static bool may_be_held(const void *context, int triangle) {
     const grasp *g = context;
-    int part = physique_part_of(g->inventory->physique, triangle);
-    const piece *own = &g->inventory->pieces[part];
-    bool passenger = g->inventory->physique->roles[part] == SN_PART_PASSENGER;
+    int part = physique_part_of(g->search->physique, triangle);
+    const piece *own = &g->search->pieces[part];
+    bool passenger = g->search->physique->roles[part] == SN_PART_PASSENGER;
     return own->loose && own->carrier == FREE && (own->rod || own->lying < MOST_LYING / 2) &&
-           own->length > (passenger ? 0.6f : 2.5f) * g->hand.length;
+           own->length > (passenger ? LEAST_HELD : LEAST_HELD_ROUND_BONE) * g->hand.length;
 }
 
 /* How far the nearest piece that it may hold is from a palm, against how far it may be; infinite without one. */
-static float find_held(const inventory *n, int bone, int *part) {
+static float find_held(const prop_search *n, int bone, int *part) {
     grasp g = {n, measure_hand(n, bone)};
     sn_hit hit;
     if (!sn_rays_closest(&n->binding->proxy.rays, g.hand.palm, g.hand.length, may_be_held, &g, &hit))
         return INFINITY;
     *part = physique_part_of(n->physique, hit.triangle);
-    /* A hand may hang just beside a scabbard. */
-    return hit.distance / ((n->pieces[*part].lying > 0.05f ? 0.25f : 0.55f) * g.hand.length);
+    return hit.distance / ((n->pieces[*part].lying > LEAST_WORN ? GRIP_OF_WORN : GRIP) * g.hand.length);
 }
 
-static void take_if_prop(const inventory *n, int part, int bone) {
+static void take_if_prop(const prop_search *n, int part, int bone) {
     hand own = measure_hand(n, bone);
     int count = gather(n, part, bone);
     float reach = 0;
@@ -180,7 +197,7 @@ static void take_if_prop(const inventory *n, int part, int bone) {
 }
 
 /* The firmest grip comes first, so that what two hands hold goes to one. */
-static void find_held_props(const inventory *n) {
+static void find_held_props(const prop_search *n) {
     enum { MOST_TRIES = 8 };
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         float least = 1;
@@ -200,7 +217,7 @@ static void find_held_props(const inventory *n) {
 }
 
 /* The bone of the trunk that has most of a piece's weight; or FREE where the trunk has little. */
-static int trunk_under(const inventory *n, const piece *own) {
+static int trunk_under(const prop_search *n, const piece *own) {
     const sn_binding *b = n->binding;
     int best = FREE;
     float most = 0, total = 0;
@@ -213,10 +230,10 @@ static int trunk_under(const inventory *n, const piece *own) {
         best = sum > most ? j : best;
         most = maxf(most, sum);
     }
-    return total > 0.2f ? best : FREE;
+    return total > LEAST_ON_TRUNK ? best : FREE;
 }
 
-static void find_slung_props(const inventory *n) {
+static void find_slung_props(const prop_search *n) {
     for (int part = 0; part < n->physique->part_count; part++) {
         const piece *own = &n->pieces[part];
         bool slung = own->loose && own->carrier == FREE && own->rod && !own->on_head && own->length > LEAST_SLUNG &&
@@ -239,7 +256,7 @@ typedef struct root {
     int hand;
 } root;
 
-static bool stiffen_fused_props(const inventory *n, sn_pool *pool) {
+static bool stiffen_fused_props(const prop_search *n, sn_pool *pool) {
     const sn_relief *r = n->relief;
     int *sets = sn_relief_outgrowths(r, pool);
     root *roots = SN_NEW(pool, root, r->graph.vertex_count);
@@ -260,10 +277,10 @@ static bool stiffen_fused_props(const inventory *n, sn_pool *pool) {
     for (int v = 0; v < r->graph.vertex_count; v++)
         if (sets[v] >= 0)
             roots[sets[v]].reach = maxf(roots[sets[v]].reach, r->heights[v]);
-    /* A claw is not as long, and a bat's wing has a longer border. */
     for (int v = 0; v < r->graph.vertex_count; v++) {
         const root *own = sets[v] >= 0 ? &roots[sets[v]] : NULL;
-        if (own && own->on_hand > 0.5f * own->length && own->reach > 2.5f && own->length < 0.5f)
+        if (own && own->on_hand > 0.5f * own->length && own->reach > LEAST_FUSED_REACH &&
+            own->length < LONGEST_FUSED_ROOT)
             give_vertex(n->binding, v, own->hand);
     }
     return true;
@@ -272,13 +289,13 @@ static bool stiffen_fused_props(const inventory *n, sn_pool *pool) {
 sinew_status sn_props_stiffen(const sn_relief *r) {
     const sn_physique *p = r->physique;
     sn_binding *b = p->binding;
-    inventory n = {r,
-                   p,
-                   b,
-                   SN_RAW(b->pool, piece, p->part_count),
-                   SN_RAW(b->pool, int, b->proxy.mesh.vertex_count),
-                   SN_RAW(b->pool, int, b->bone_count),
-                   SN_RAW(b->pool, int, p->part_count)};
+    prop_search n = {r,
+                     p,
+                     b,
+                     SN_RAW(b->pool, piece, p->part_count),
+                     SN_RAW(b->pool, int, b->proxy.mesh.vertex_count),
+                     SN_RAW(b->pool, int, b->bone_count),
+                     SN_RAW(b->pool, int, p->part_count)};
     if (b->pool->failed)
         return SN_NO_MEMORY(b->report);
     for (int j = 0; j < b->bone_count; j++) {

@@ -1,13 +1,23 @@
 #include "weights/regions.h"
 
+#include <assert.h>
+
 #define LEAST_RADIUS 0.02f /* Of the size. Thinner flesh, as a hand's, is too uneven to be told by its radius. */
-/* Clearances. */
-#define SUNK 0.7f
-#define CLEAR 1.1f
+/* Clearances: from an arm's bone to the trunk's or a leg's, in the radii of those. */
+#define SUNK 0.7f       /* The arm has no skin of its own. */
+#define CLEAR 1.1f      /* It has all of it. */
+#define RAYS_CLEAR 1.6f /* Its rays no longer measure the body. */
 #define FAR_CLEAR 10.0f
 
 #define OUTGROWN 1.0f     /* Radii off the flesh. */
 #define CREASE_COST 0.08f /* Of a border in a sharp crease, against one on a flat surface. */
+
+#define WORST_MISFIT 2.0f    /* Radii off the flesh, at which a vertex is not at all like a bone's skin. */
+#define FACING_MISFIT 0.7f   /* The radii that it costs to face along the skin, and not away from the bone. */
+#define UPRIGHT_BEND 65      /* Degrees between the legs and the trunk. An animal has about 90. */
+#define LEAST_CREASE 0.05f   /* Sines. Less is the noise of a flat surface, */
+#define SHARP_CREASE 0.45f   /* and more makes a border no cheaper. */
+#define THINNEST_SLACK 1.15f /* The shortest rays measure a little less than an arm's radius. */
 
 static sn_flesh flesh_at(const sn_relief *r, int bone, float along) {
     float place = clampf(along * SN_STATIONS - 0.5f, 0, SN_STATIONS - 1.001f);
@@ -30,10 +40,10 @@ static float fit_and_height(const sn_relief *r, int vertex, int bone, float *hei
     sn_flesh flesh = flesh_at(r, bone, along);
     float distance = v3_length(out);
     *height = maxf(distance - flesh.radius, 0) / maxf(flesh.radius, LEAST_RADIUS);
-    if (*height >= 2)
+    if (*height >= WORST_MISFIT)
         return 0;
-    float misfit = *height + 0.7f * (1 - v3_dot(out, p->normals[vertex]) / (distance + 1e-9f));
-    return squaref(squaref(maxf(1 - squaref(misfit / 2), 0))) * smoothstepf(SUNK, CLEAR, flesh.clearance);
+    float misfit = *height + FACING_MISFIT * (1 - v3_dot(out, p->normals[vertex]) / (distance + 1e-9f));
+    return squaref(squaref(maxf(1 - squaref(misfit / WORST_MISFIT), 0))) * smoothstepf(SUNK, CLEAR, flesh.clearance);
 }
 
 float sn_skin_fit(const sn_relief *r, int vertex, int bone) {
@@ -54,7 +64,7 @@ bool sn_relief_is_upright(const sn_relief *r) {
         }
     }
     return counts[0] * counts[1] * counts[2] > 0 &&
-           v3_angle(v3_sub(sums[1], sums[0]), v3_sub(sums[2], sums[1])) < radiansf(65);
+           v3_angle(v3_sub(sums[1], sums[0]), v3_sub(sums[2], sums[1])) < radiansf(UPRIGHT_BEND);
 }
 
 int *sn_relief_outgrowths(const sn_relief *r, sn_pool *pool) {
@@ -69,13 +79,15 @@ int *sn_relief_outgrowths(const sn_relief *r, sn_pool *pool) {
 }
 
 void sn_flag_subtree(const sn_binding *b, int top, bool *flags) {
-    for (int j = 0; j < b->bone_count; j++)
+    for (int j = 0; j < b->bone_count; j++) {
+        assert(b->bones[j].parent < j);
         flags[j] = j == top || (b->bones[j].parent >= 0 && flags[b->bones[j].parent]);
+    }
 }
 
 float sn_border_cost(const sn_relief *r, int vertex, int entry) {
     float crease = maxf(r->creases[vertex], r->creases[r->graph.neighbors[entry]]);
-    return r->widths[entry] * lerpf(1, CREASE_COST, smoothstepf(0.05f, 0.45f, crease));
+    return r->widths[entry] * lerpf(1, CREASE_COST, smoothstepf(LEAST_CREASE, SHARP_CREASE, crease));
 }
 
 static void measure_vertices(void *context, int begin, int end, int worker) {
@@ -135,9 +147,9 @@ static void measure_flesh(const sn_relief *r, bool *arms) {
         for (int i = 0; arms[j] && i < SN_STATIONS; i++) {
             sn_flesh *own = &r->flesh[j][i];
             own->clearance = clearance_at(r, v3_lerp(bone->head, bone->tail, ((float)i + 0.5f) / SN_STATIONS));
-            if (own->clearance > 1.6f)
+            if (own->clearance > RAYS_CLEAR)
                 continue;
-            own->radius = minf(own->radius, 1.15f * p->stations[j][i].thinnest);
+            own->radius = minf(own->radius, THINNEST_SLACK * p->stations[j][i].thinnest);
             if (follows)
                 own->radius = minf(own->radius, r->flesh[bone->parent][SN_STATIONS / 2].radius);
         }
@@ -181,6 +193,7 @@ static bool measure_relief(sn_physique *p, sn_relief *r) {
 sinew_status sn_binding_relief(sn_binding *b) {
     if (b->relief)
         return SINEW_OK;
+    assert(b->proxy.mesh.triangle_count > 0);
     sn_physique *physique = SN_RAW(b->pool, sn_physique, 1);
     sn_relief *relief = SN_RAW(b->pool, sn_relief, 1);
     if (b->pool->failed)

@@ -8,10 +8,11 @@
 /* What is known of the flesh round a station of a bone, even where limbs are fused. */
 typedef struct sn_flesh {
     float radius;
-    float
-        clearance; /* For an arm: how far it is from the trunk or a leg, in their radii. Below 1 it is sunk in them. */
+    /* For an arm: how far it is from the trunk or a leg, in their radii. Below 1 it is sunk in them. */
+    float clearance;
 } sn_flesh;
 
+/* The surface's relief: its creases, and how far each vertex stands off the flesh round the bones. */
 typedef struct sn_relief {
     sn_physique *physique;
     sn_flesh (*flesh)[SN_STATIONS]; /* A bone each. */

@@ -2,6 +2,9 @@
  * shortest ring, by preference in a crease, that keeps most of the head's weight above it. */
 
 #include "geometry/min_cut.h"
+
+#include <assert.h>
+
 #include "weights/hard.h"
 
 /* Skin with more of the head's weight than this leans towards the skull. An animal's head runs on into its neck. */
@@ -9,6 +12,11 @@
 #define ANIMAL_WEIGHT 0.7f
 #define BORDER_SLACK 0.02f /* Of the size: how far the ring goes out of its way to keep such skin. */
 #define FADE 0.35f         /* How far down the neck the skull's hold reaches, against the neck's radius. */
+
+#define THINNEST_NECK 0.01f /* Of the size. The bounds of that radius, which rays measure badly under a chin. */
+#define THICKEST_NECK 0.05f
+#define PINNED 1e8       /* Far stiffer than the Laplacian, so that the skull's vertices stay at 1. */
+#define FAINT_HOLD 0.05f /* A hold below about this is none, so that it does not reach the whole body. */
 
 static float weight_on(const sn_binding *b, const bool *bones, int vertex) {
     float sum = 0;
@@ -22,11 +30,12 @@ static sinew_status fade_out(const sn_relief *r, int head, const bool *skull, sn
     const sn_physique *p = r->physique;
     sn_sparse system = p->laplacian.matrix;
     int neck = sn_bone_before(p->binding, head);
-    float width = FADE * clampf(p->stations[neck][SN_STATIONS - 1].radius, 0.01f, 0.05f);
+    assert(neck >= 0);
+    float width = FADE * clampf(p->stations[neck][SN_STATIONS - 1].radius, THINNEST_NECK, THICKEST_NECK);
     if (!(system.values = SN_COPY(pool, system.values, system.starts[system.size])))
         return SN_NO_MEMORY(p->binding->report);
     for (int v = 0; v < system.size; v++) {
-        holds[v] = skull[v] ? 1e8 : 0;
+        holds[v] = skull[v] ? PINNED : 0;
         *sn_sparse_at(&system, v, v) += holds[v] + p->laplacian.masses[v] / squaref(width) + 1e-9;
     }
     sn_factor factor;
@@ -56,7 +65,8 @@ static sinew_status stiffen_skull(const sn_relief *r, int head, sn_pool *pool) {
         return SN_NO_MEMORY(b->report);
     SN_TRY(fade_out(r, head, skull, pool, holds));
     for (int v = 0; v < count; v++) {
-        float *row = binding_row(b, b->field, v), hold = skull[v] ? 1 : clampf(1.05f * (float)holds[v] - 0.05f, 0, 1);
+        float *row = binding_row(b, b->field, v),
+              hold = skull[v] ? 1 : clampf((1 + FAINT_HOLD) * (float)holds[v] - FAINT_HOLD, 0, 1);
         for (int j = 0; hold > 0 && j < b->bone_count; j++)
             if (!bones[j]) {
                 row[head] += hold * row[j];

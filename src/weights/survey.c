@@ -5,11 +5,19 @@
 
 #define SHARP_HEAT 4.5 /* Against the paper's 1: artists blend over less than a limb's thickness. */
 
-typedef struct sourcing {
+#define FACING 0.998f /* A bone that the skin faces costs 1000 times one behind it; at 1 the cost would be infinite. \
+                       */
+#define FOREIGN_COST 2.5f  /* The factor for a bone that lies in another part, where this part has bones of its own. */
+#define HIDDEN_HEAT 0.2f   /* The share of its heat that a bone gives to a vertex that cannot see it. */
+#define DEEPEST_RAY 6      /* In distances to the nearest bone: a farther wall is not the back of this limb. */
+#define MOST_DEPTH 0.3f    /* Of the size. */
+#define CONTACT_GAP 0.005f /* Of the size. At this gap a vertex counts a sixteenth as much as one that touches. */
+
+typedef struct source_task {
     sn_heat_survey *survey;
     double *pulls;
     float *rows; /* One a worker. */
-} sourcing;
+} source_task;
 
 typedef struct sight {
     const sn_physique *physique;
@@ -39,15 +47,15 @@ float sn_bone_costs(const sn_physique *p, int vertex, float *costs) {
     for (int j = 0; j < b->bone_count; j++) {
         vec3 out = v3_sub(point, bone_nearest(&b->bones[j], point));
         float distance = maxf(v3_length(out), 1e-4f), facing = v3_dot(out, p->normals[vertex]) / distance;
-        costs[j] = physique_allows(p, vertex, j) ? distance * (1 + 0.998f) / (1 + 0.998f * facing) : INFINITY;
-        costs[j] *= sn_bone_is_foreign(p, j, p->parts[vertex]) ? 2.5f : 1;
+        costs[j] = physique_allows(p, vertex, j) ? distance * (1 + FACING) / (1 + FACING * facing) : INFINITY;
+        costs[j] *= sn_bone_is_foreign(p, j, p->parts[vertex]) ? FOREIGN_COST : 1;
         least = minf(least, costs[j]);
     }
     return least;
 }
 
 static void find_sources(void *context, int begin, int end, int worker) {
-    const sourcing *s = context;
+    const source_task *s = context;
     const sn_physique *p = s->survey->physique;
     const sn_binding *b = p->binding;
     float *costs = s->rows + (size_t)worker * cues_scratch_size(b);
@@ -56,7 +64,7 @@ static void find_sources(void *context, int begin, int end, int worker) {
         for (int j = 0; j < b->bone_count; j++) {
             float share = source_share(costs[j] / least);
             if (share > 0) {
-                row[j] = share * (sn_bone_is_hidden(p, v, j) ? 0.2f : 1);
+                row[j] = share * (sn_bone_is_hidden(p, v, j) ? HIDDEN_HEAT : 1);
                 all += share;
                 seen += row[j];
             }
@@ -68,9 +76,9 @@ static void find_sources(void *context, int begin, int end, int worker) {
         sight from = {p, (uint32_t)v};
         sn_hit hit;
         bool backed = v3_length2(p->normals[v]) > 0 &&
-                      sn_rays_cast(&b->proxy.rays, b->proxy.mesh.positions[v], v3_neg(p->normals[v]), 1e-4f, 6 * least,
-                                   blocks_sight, &from, &hit);
-        s->survey->depths[v] = minf(backed ? hit.distance / 2 : least, 0.3f);
+                      sn_rays_cast(&b->proxy.rays, b->proxy.mesh.positions[v], v3_neg(p->normals[v]), 1e-4f,
+                                   DEEPEST_RAY * least, blocks_sight, &from, &hit);
+        s->survey->depths[v] = minf(backed ? hit.distance / 2 : least, MOST_DEPTH);
     }
 }
 
@@ -102,7 +110,7 @@ static void measure_carriers(sn_heat_survey *s) {
     for (int v = 0; v < b->proxy.mesh.vertex_count; v++) {
         float *contact = binding_row(b, s->contacts, p->parts[v]);
         const sn_anchor *anchor = &p->anchors[v];
-        float closeness = (float)p->laplacian.masses[v] / squaref(squaref(1 + maxf(anchor->gap, 0) / 0.005f));
+        float closeness = (float)p->laplacian.masses[v] / squaref(squaref(1 + maxf(anchor->gap, 0) / CONTACT_GAP));
         for (int c = 0; anchor->gap >= 0 && c < 3; c++)
             for (int j = 0; j < b->bone_count; j++)
                 contact[j] += closeness * anchor->at.shares[c] * binding_row(b, s->sharp, anchor->at.vertices[c])[j];
@@ -133,8 +141,8 @@ sinew_status sn_heat_survey_make(const sn_physique *p, sn_heat_survey *s) {
     s->contacts = SN_NEW(b->pool, float, (size_t)p->part_count *(size_t)b->bone_count);
     s->depths = SN_RAW(b->pool, float, count);
     s->nearest = SN_RAW(b->pool, float, count);
-    sourcing sources = {s, SN_RAW(b->pool, double, count),
-                        SN_RAW(b->pool, float, (size_t)sn_job_workers(job) * cues_scratch_size(b))};
+    source_task sources = {s, SN_RAW(b->pool, double, count),
+                           SN_RAW(b->pool, float, (size_t)sn_job_workers(job) * cues_scratch_size(b))};
     if (b->pool->failed)
         return SN_NO_MEMORY(b->report);
 

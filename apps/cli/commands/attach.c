@@ -1,20 +1,4 @@
-#include <math.h>
-
 #include "cli.h"
-
-#define RADIANS_A_DEGREE (3.14159265358979323846 / 180)
-
-/* About X, then Y, then Z. */
-static sinew_quat rotation_from_degrees(const double degrees[3]) {
-    double c[3], s[3];
-    for (int axis = 0; axis < 3; axis++) {
-        c[axis] = cos(degrees[axis] * RADIANS_A_DEGREE / 2);
-        s[axis] = sin(degrees[axis] * RADIANS_A_DEGREE / 2);
-    }
-    return (sinew_quat){
-        (float)(s[0] * c[1] * c[2] - c[0] * s[1] * s[2]), (float)(c[0] * s[1] * c[2] + s[0] * c[1] * s[2]),
-        (float)(c[0] * c[1] * s[2] - s[0] * s[1] * c[2]), (float)(c[0] * c[1] * c[2] + s[0] * s[1] * s[2])};
-}
 
 static int run(cli_context *cli) {
     sinew_attach_options options = SINEW_ATTACH_OPTIONS_INIT;
@@ -26,7 +10,9 @@ static int run(cli_context *cli) {
     options.joint = cli_text(cli, "to");
     options.keep_placement = cli_flag(cli, "keep-placement");
     options.scale = (float)cli_number(cli, "scale", 1, 1e-6, 1e6);
-    options.rotation = rotation_from_degrees(degrees);
+    double q[4];
+    cli_quaternion_from_angles(degrees, CLI_DEGREE, q);
+    options.rotation = (sinew_quat){(float)q[0], (float)q[1], (float)q[2], (float)q[3]};
     options.offset = (sinew_vec3){(float)offset[0], (float)offset[1], (float)offset[2]};
     options.max_influences = cli_integer(cli, "max-influences", options.max_influences, 1, 8);
     options.job = cli->job;

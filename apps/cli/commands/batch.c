@@ -52,7 +52,7 @@ static void spawn(cli_context *cli, char **words, bool shares_errors, worker *w)
 }
 
 /* Takes what the worker has printed, and waits for it where there is nothing yet. False at its end. */
-static bool hear(cli_context *cli, worker *w) {
+static bool read_output(cli_context *cli, worker *w) {
     enum { STEP = 1 << 16 };
     char *larger = realloc(w->printed, w->printed_size + STEP);
     if (!larger)
@@ -71,7 +71,7 @@ static void check_passed_options(const batch *b) {
     words[count] = "--help";
     worker trial = {.process = &(sn_process){0}};
     spawn(b->cli, words, true, &trial);
-    while (hear(b->cli, &trial))
+    while (read_output(b->cli, &trial))
         continue;
     free(trial.printed);
     if (sn_os_finish(trial.process, false, NULL, 0).exit_code != CLI_DONE)
@@ -147,7 +147,7 @@ static void work_through(batch *b, batch_files list) {
         int ready, error = sn_os_wait(processes, count, -1, &ready);
         if (error)
             cli_fail(b->cli, CLI_FAILED, "lost track of a process: %s", sn_os_error_text(error));
-        if (!hear(b->cli, &workers[ready]))
+        if (!read_output(b->cli, &workers[ready]))
             finish(b, &workers[ready]);
     }
 }

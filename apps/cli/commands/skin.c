@@ -2,8 +2,6 @@
 
 #include "pins.h"
 
-#define DEGREES (3.14159265358979323846 / 180)
-
 static void read_ranges(cli_context *cli, const sinew_model *model, sinew_bind_options *options) {
     int count = cli_count(cli, "range"), total = count + cli_count(cli, "spine");
     sinew_bind_range *ranges = cli_allocate(cli, (size_t)total, sizeof *ranges);
@@ -13,8 +11,8 @@ static void read_ranges(cli_context *cli, const sinew_model *model, sinew_bind_o
         cli_numbers(cli, "range", strchr(text, '=') ? cli_pair(cli, "range", text, &joint) : text, numbers, 3);
         ranges[i] = (sinew_bind_range){sizeof *ranges,
                                        joint ? cli_node(cli, model, joint) : -1,
-                                       (float)(numbers[0] * DEGREES),
-                                       (float)(numbers[1] * DEGREES),
+                                       (float)(numbers[0] * CLI_DEGREE),
+                                       (float)(numbers[1] * CLI_DEGREE),
                                        (float)numbers[2],
                                        false};
     }

@@ -1,6 +1,7 @@
 /* Seen from a little above the floor, a base is a convex patch of ground that lies round the figure on every side. */
 #include "weights/cut/base.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,18 +10,24 @@
 #include "weights/cut/incision.h"
 
 /* Of the figure's height. */
-#define FOOT_OF_BASE 0.02f /* What is this near to the floor gives the base's outline. */
-#define LEAST_WIDTH 0.2f
+#define FOOT_OF_BASE 0.02f    /* What is this near to the floor gives the base's outline. */
+#define LEAST_WIDTH 0.2f      /* Anything narrower is a pair of feet. */
 #define ROUGHNESS 0.02f       /* Ground lies this near to its median height. */
 #define CLEARANCE 0.002f      /* The cut runs this far over the ground. */
 #define TALLEST_CLUTTER 0.06f /* Lettering and pebbles go with the base. */
 
 /* Shares of the cells. */
-#define LEAST_GROUND 0.5f
-#define LEAST_RIM 0.85f  /* Of those on the outline, the ground. The heels of big feet are none. */
-#define LEAST_FILL 0.93f /* Of those within the outline, the covered. */
+#define LEAST_GROUND 0.5f /* Of the covered ones, the ground. The figure hides the rest. */
+#define LEAST_RIM 0.85f   /* Of those on the outline, the ground. The heels of big feet are none. */
+#define LEAST_FILL 0.93f  /* Of those within the outline, the covered. */
+
+#define NOTHING_SEEN (-0.5f) /* An empty cell's height is -1, and a covered one's about 0 or more. */
+#define LOWEST_BEVEL 0.3f    /* Of the ground's median height. A lower rim is a hem that reaches the floor. */
+#define LOWEST_GROUND 0.5f   /* The same for the ground itself, on a base that is thinner than its roughness. */
+#define EDGE_SLACK 1e-4f /* Of a triangle's size, so that a ray along a shared edge meets one of its two triangles. */
 
 enum { GRID = 48, CELLS = GRID * GRID };
+enum { LEAST_BASE_CELLS = CELLS / 8 }; /* A part that is the ground in fewer cells only stands there. */
 
 /* The scene, welded. Its positions are (across, height, along), in units of its height, from the floor. */
 typedef struct terrain {
@@ -34,7 +41,8 @@ typedef struct terrain {
     int triangles[CELLS];
 } terrain;
 
-static sinew_status survey(const sinew_model *model, vec3 up, sn_pool *pool, terrain *t, sinew_report *report) {
+static sinew_status measure_terrain(const sinew_model *model, vec3 up, sn_pool *pool, terrain *t,
+                                    sinew_report *report) {
     if (!sn_frame_bind(model, pool, &t->frame))
         return SN_NO_MEMORY(report);
     SN_TRY(sn_surface_gather(model, &t->frame, SN_SURFACE_SCENE, pool, &t->surface, report));
@@ -96,7 +104,8 @@ static void look_down(terrain *t, float from) {
                 float u = (((float)x - a.x) * (c.z - a.z) - ((float)z - a.z) * (c.x - a.x)) / area;
                 float v = ((b.x - a.x) * ((float)z - a.z) - (b.z - a.z) * ((float)x - a.x)) / area;
                 float level = a.y + u * (b.y - a.y) + v * (c.y - a.y);
-                if (u > -1e-4f && v > -1e-4f && u + v < 1.0001f && level <= from && level > t->grounds[z * GRID + x]) {
+                bool inside = u > -EDGE_SLACK && v > -EDGE_SLACK && u + v < 1 + EDGE_SLACK;
+                if (inside && level <= from && level > t->grounds[z * GRID + x]) {
                     t->grounds[z * GRID + x] = level;
                     t->triangles[z * GRID + x] = triangle;
                 }
@@ -116,7 +125,7 @@ static bool ground_surrounds(const terrain *t, float median) {
         size_t step = line < GRID ? 1 : GRID;
         int first = GRID, last = -1;
         for (int i = 0; i < GRID; i++)
-            if (cells[i * step] > -0.5f) {
+            if (cells[i * step] > NOTHING_SEEN) {
                 first = mini(first, i);
                 last = i;
                 covered++;
@@ -127,7 +136,7 @@ static bool ground_surrounds(const terrain *t, float median) {
         ends += 2;
         for (int k = 0; k < 2; k++) {
             float level = cells[(k ? last - 1 : first + 1) * step];
-            low_ends += level > 0.3f * median && level < median + ROUGHNESS;
+            low_ends += level > LOWEST_BEVEL * median && level < median + ROUGHNESS;
         }
     }
     return ends > 2 * GRID && (float)covered > LEAST_FILL * (float)spanned && (float)low_ends > LEAST_RIM * (float)ends;
@@ -138,19 +147,21 @@ static float find_ground(const terrain *t) {
     float levels[CELLS];
     int count = 0, first = 0, last = 0;
     for (int i = 0; i < CELLS; i++)
-        if (t->grounds[i] > -0.5f)
+        if (t->grounds[i] > NOTHING_SEEN)
             levels[count++] = t->grounds[i];
     if (count < CELLS / 2)
         return 0;
     qsort(levels, (size_t)count, sizeof *levels, compare_levels);
     float median = levels[count / 2];
     for (int i = 0; i < count; i++) {
-        first += levels[i] < maxf(median - ROUGHNESS, 0.5f * median);
+        first += levels[i] < maxf(median - ROUGHNESS, LOWEST_GROUND * median);
         last += levels[i] < median + ROUGHNESS;
     }
     /* At the floor's own level it is the underside of a robe or of a belly, seen from within. */
     if (median < 2 * CLEARANCE || (float)(last - first) < LEAST_GROUND * (float)count || !ground_surrounds(t, median))
         return 0;
+    assert(first < last && last <= count);
+    /* Four fifths of the ground lie below the cut. */
     return levels[first + 4 * (last - first - 1) / 5] + CLEARANCE;
 }
 
@@ -174,7 +185,7 @@ static bool measure_sides(const terrain *t, float level, sn_pool *pool, float *s
         tops[parts[t->weld.remap[v]]] = maxf(tops[parts[t->weld.remap[v]]], t->places[v].y);
     for (int v = 0; v < t->surface.vertex_count; v++) {
         int part = parts[t->weld.remap[v]];
-        sides[t->weld.remap[v]] = seen[part] > CELLS / 8 ? t->places[v].y - level : tops[part] - level;
+        sides[t->weld.remap[v]] = seen[part] > LEAST_BASE_CELLS ? t->places[v].y - level : tops[part] - level;
     }
     return true;
 }
@@ -218,7 +229,7 @@ static void keep_triangles(sn_primitive *p, const bool *in_base, bool wanted) {
 }
 
 /* `parts` are those of one node, and `in_base` has a flag for each vertex of the surface. */
-static bool part_node(sinew_model *model, const sn_part *parts, const bool *in_base, sn_pool *pool, sn_base *base) {
+static bool split_node(sinew_model *model, const sn_part *parts, const bool *in_base, sn_pool *pool, sn_base *base) {
     sn_base_mesh made = {model->nodes[parts->node].mesh, parts->node, parts->node, true};
     int count = model->meshes[made.mesh].primitive_count;
     bool any = false;
@@ -251,8 +262,8 @@ static bool part_node(sinew_model *model, const sn_part *parts, const bool *in_b
 }
 
 /* After the cut, each connected part lies on one side, which its older vertices tell. */
-static bool part_meshes(sinew_model *model, const terrain *before, const float *sides, terrain *after, sn_pool *pool,
-                        sn_base *base) {
+static bool split_meshes(sinew_model *model, const terrain *before, const float *sides, terrain *after, sn_pool *pool,
+                         sn_base *base) {
     int part_count, *parts = weld_terrain(after, pool) ? sn_trimesh_parts(&after->weld.mesh, pool, &part_count) : NULL;
     int *votes = parts ? SN_NEW(pool, int, part_count) : NULL;
     bool *in_base = SN_RAW(pool, bool, after->surface.vertex_count);
@@ -265,18 +276,19 @@ static bool part_meshes(sinew_model *model, const terrain *before, const float *
     for (int v = 0; v < after->surface.vertex_count; v++)
         in_base[v] = votes[parts[after->weld.remap[v]]] > 0;
     for (int i = 0; i < after->surface.part_count; i++)
-        if (after->surface.parts[i].primitive == 0 && !part_node(model, &after->surface.parts[i], in_base, pool, base))
+        if (after->surface.parts[i].primitive == 0 && !split_node(model, &after->surface.parts[i], in_base, pool, base))
             return false;
     return true;
 }
 
 sinew_status sn_base_take_out(sinew_model *draft, vec3 up, sn_pool *pool, sn_base *base, sinew_report *report) {
-    static const float viewpoints[] = {0.1f, 0.18f, 0.3f};
+    static const float viewpoints[] = {0.1f, 0.18f,
+                                       0.3f}; /* Of the height. The lowest that is over the base sees most. */
     terrain *t = SN_RAW(pool, terrain, 2);
     *base = (sn_base){0};
     if (!t)
         return SN_NO_MEMORY(report);
-    SN_TRY(survey(draft, up, pool, t, report));
+    SN_TRY(measure_terrain(draft, up, pool, t, report));
     if (!lay_grid(t) || !sn_parts_can_be_cut(draft, t->surface.parts, t->surface.part_count))
         return SINEW_OK;
     float level = 0;
@@ -299,8 +311,8 @@ sinew_status sn_base_take_out(sinew_model *draft, vec3 up, sn_pool *pool, sn_bas
     int added = 0;
     if (!sn_incise(&cut, pool, &added))
         return SN_NO_MEMORY(report);
-    SN_TRY(survey(draft, up, pool, t + 1, report));
-    return part_meshes(draft, t, sides, t + 1, pool, base) ? SINEW_OK : SN_NO_MEMORY(report);
+    SN_TRY(measure_terrain(draft, up, pool, t + 1, report));
+    return split_meshes(draft, t, sides, t + 1, pool, base) ? SINEW_OK : SN_NO_MEMORY(report);
 }
 
 bool sn_base_show(sinew_model *draft, sn_base *base) {

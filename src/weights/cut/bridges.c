@@ -1,5 +1,5 @@
 /* A minimum cut divides the surface between a limb and the rest of the body. On a clean character the border is a ring
- * at the shoulder or the hip. A stretch of border further down is a bridge if it lies in a crease and keeps to one side
+ * at the shoulder or the hip. A run of border further down is a bridge if it lies in a crease and keeps to one side
  * of the limb, as a cuff or a hem does not. Between legs the surface must also dip, as that of a skirt does not. */
 #include "weights/cut/bridges.h"
 
@@ -12,45 +12,55 @@
 #define LONGEST_MISSED 0.25f /* Of the size. After a cut, a longer border runs round its cap, and is no bridge. */
 #define LEAST_SKIN 0.1f      /* Of a limb's skin: a piece with less, such as a lock of hair on the arm, is not cut. */
 
+#define ON_NEIGHBOR 2.0f /* In another bone's radii. A border this near lies on that bone's skin, not on a garment. */
+#define THICKEST_WAIST 1.5f /* Against the leg. It keeps one ray that ends early from spoiling the mean. */
+#define LEAST_MARGIN 0.02f  /* Of the size: between a limb's root and the start of a cut, however thin the limb. */
+#define LOWEST_ROOT 1.5f    /* Of the limb's `least_reach`. */
+#define SQUARE_CREASE 0.7f  /* The crease of a right angle. */
+#define CREASE_PULL \
+    0.05f                /* At such a crease, the line passes this far from the vertex, against the edge's other end. */
+#define SPECK_SIDE 1e-3f /* Barely over the line, so that a speck hardly moves it. */
+#define FOLDED_LIMB 70   /* Degrees. A knee or an elbow that is bent further may have fused its two halves. */
+
 enum { MOST_TRIES = 2 }; /* A limb that was cut is looked at again, for what the proxy of the fused mesh hid. */
 
-/* Means along one connected stretch of border, while they are sums by length. */
-typedef struct stretch {
+/* Means along one connected run of border, while they are sums by length. */
+typedef struct border_run {
     float length, crease, waist, on_skin;
     vec3 outward;
     float reach;
     int inner, outer; /* A vertex on each side of it, where it reaches furthest, */
     int neighbor;     /* and the bone that it meets there. */
-} stretch;
+} border_run;
 
-typedef struct division {
+typedef struct limb_border {
     const sn_relief *relief;
     const sn_binding *binding;
     sn_limb limb;
     sn_pool *pool;
     /* A vertex of the proxy each. */
     bool *severed;
-    int *stretches; /* Sets of the vertices beside the border. */
-    int *pieces;    /* Sets of the vertices that the border leaves connected. */
-    float *skins;   /* For the first of a piece: the sum of its gains. */
-} division;
+    int *runs;    /* Sets of the vertices beside the border. */
+    int *pieces;  /* Sets of the vertices that the border leaves connected. */
+    float *skins; /* For the first of a piece: the sum of its gains. */
+} limb_border;
 
 static bool is_upper(sn_word word) { return word == SN_WORD_UPPER_ARM || word == SN_WORD_ARM || word == SN_WORD_THIGH; }
 
 static bool is_lower(sn_word word) { return word == SN_WORD_FOREARM || word == SN_WORD_SHIN || word == SN_WORD_LEG; }
 
 /* How thick the bridge is at a point of its border, against the limb in the same direction. */
-static float waist_at(const division *d, vec3 point, vec3 core, int neighbor) {
+static float waist_at(const limb_border *d, vec3 point, vec3 core, int neighbor) {
     const sn_binding *b = d->binding;
     vec3 across = v3_unit(v3_sub(bone_nearest(&b->bones[neighbor], core), core));
     vec3 rise = v3_reject(v3_sub(point, core), across);
     sn_hit hit;
     if (!sn_rays_cast(&b->proxy.rays, core, v3_unit_or(rise, v3(0, 1, 0)), 0, 1, NULL, NULL, &hit))
         return 1;
-    return minf(v3_length(rise) / (hit.distance + 1e-6f), 1.5f);
+    return minf(v3_length(rise) / (hit.distance + 1e-6f), THICKEST_WAIST);
 }
 
-static void add_crossing(const division *d, int inner, int entry, stretch *s) {
+static void add_crossing(const limb_border *d, int inner, int entry, border_run *s) {
     const sn_relief *r = d->relief;
     const sn_binding *b = d->binding;
     int outer = r->graph.neighbors[entry];
@@ -75,15 +85,15 @@ static void add_crossing(const division *d, int inner, int entry, stretch *s) {
     s->crease += width * maxf(r->creases[inner], r->creases[outer]);
     s->outward = v3_madd(s->outward, v3_unit(v3_sub(point, core)), width);
     s->waist += width * (d->limb.leg ? waist_at(d, point, core, neighbor) : 1);
-    s->on_skin += least < 2 ? width : 0;
+    s->on_skin += least < ON_NEIGHBOR ? width : 0;
 }
 
-static bool joins_bodies(const division *d, const stretch *s) {
+static bool joins_bodies(const limb_border *d, const border_run *s) {
     return s->length > 0 && d->skins[set_find(d->pieces, s->inner)] > LEAST_SKIN * d->limb.skin &&
            d->skins[set_find(d->pieces, s->outer)] < -LEAST_SKIN * d->limb.skin;
 }
 
-static bool is_bridge(const division *d, const stretch *s) {
+static bool is_bridge(const limb_border *d, const border_run *s) {
     bool beside = v3_length(s->outward) > LEAST_ONE_SIDED * s->length, on_body = s->on_skin > 0.5f * s->length;
     if (s->reach < d->limb.least_reach || s->crease < LEAST_CREASE * s->length)
         return false;
@@ -93,19 +103,19 @@ static bool is_bridge(const division *d, const stretch *s) {
 
 /* Where a cut may start: so far below the top of the border that the limb stays on, even if that is the hem of a
  * sleeve. */
-static float start_of_cut(const division *d) {
+static float start_of_cut(const limb_border *d) {
     const sn_adjacency *graph = &d->relief->graph;
-    float top = INFINITY, margin = maxf(d->relief->flesh[d->limb.top][3].radius, 0.02f);
+    float top = INFINITY, margin = maxf(d->relief->flesh[d->limb.top][3].radius, LEAST_MARGIN);
     for (int v = 0; v < graph->vertex_count; v++)
         for (int i = graph->starts[v]; d->limb.inside[v] && i < graph->starts[v + 1]; i++)
             if (!d->limb.inside[graph->neighbors[i]])
                 top = minf(top, sn_limb_reach(&d->limb, v));
     /* A border that starts lower is no root: the limb is a part of its own, fused to another. */
-    return top < 1.5f * d->limb.least_reach ? maxf(d->limb.start, top + margin) : d->limb.start;
+    return top < LOWEST_ROOT * d->limb.least_reach ? maxf(d->limb.start, top + margin) : d->limb.start;
 }
 
-/* Flags the vertices beside the border, below the limb's root, and joins them into stretches. */
-static void trace_border(division *d, float start) {
+/* Flags the vertices beside the border, below the limb's root, and joins them into runs. */
+static void trace_border(limb_border *d, float start) {
     const sn_adjacency *graph = &d->relief->graph;
     for (int v = 0; v < graph->vertex_count; v++)
         for (int i = graph->starts[v]; i < graph->starts[v + 1]; i++) {
@@ -114,7 +124,7 @@ static void trace_border(division *d, float start) {
                 set_join(d->pieces, v, other);
             } else if (d->limb.inside[v] && sn_limb_reach(&d->limb, v) > start) {
                 d->severed[v] = d->severed[other] = true;
-                set_join(d->stretches, v, other);
+                set_join(d->runs, v, other);
             }
         }
     for (int v = 0; v < graph->vertex_count; v++)
@@ -122,23 +132,23 @@ static void trace_border(division *d, float start) {
 }
 
 /* Leaves `severed` set beside the bridges alone, and returns the longest; one of no length where there is none. */
-static stretch choose_bridges(division *d, stretch *stretches) {
+static border_run choose_bridges(limb_border *d, border_run *runs) {
     const sn_adjacency *graph = &d->relief->graph;
     float start = start_of_cut(d);
     trace_border(d, start);
-    stretch longest = {0};
+    border_run longest = {0};
     for (int v = 0; v < graph->vertex_count; v++)
         for (int i = graph->starts[v]; d->severed[v] && d->limb.inside[v] && i < graph->starts[v + 1]; i++)
             if (!d->limb.inside[graph->neighbors[i]])
-                add_crossing(d, v, i, &stretches[set_find(d->stretches, v)]);
-    for (const stretch *s = stretches; s < stretches + graph->vertex_count; s++)
+                add_crossing(d, v, i, &runs[set_find(d->runs, v)]);
+    for (const border_run *s = runs; s < runs + graph->vertex_count; s++)
         if (joins_bodies(d, s) && s->length > longest.length && is_bridge(d, s))
             longest = *s;
     /* No garment is lost by freeing the rest of an arm that is fused. A set's first member decides for the others. */
     for (int v = 0; longest.length > 0 && v < graph->vertex_count; v++) {
-        int first = set_find(d->stretches, v);
-        d->severed[v] = first < v ? d->severed[first]
-                                  : joins_bodies(d, &stretches[v]) && (!d->limb.leg || is_bridge(d, &stretches[v]));
+        int first = set_find(d->runs, v);
+        d->severed[v] =
+            first < v ? d->severed[first] : joins_bodies(d, &runs[v]) && (!d->limb.leg || is_bridge(d, &runs[v]));
     }
     /* The proxy may lack a thin bridge that the mesh has. */
     for (int v = 0; longest.length > 0 && !d->limb.leg && v < graph->vertex_count; v++)
@@ -162,12 +172,12 @@ static bool remove_specks(const sn_binding *b, float *sides, sn_pool *pool) {
         anchored[set_find(sets, b->proxy.sources[v])] = true;
     for (int v = 0; v < b->mesh.vertex_count; v++)
         if (!anchored[set_find(sets, v)])
-            sides[v] = sides[v] > 0 ? -1e-3f : 1e-3f;
+            sides[v] = sides[v] > 0 ? -SPECK_SIDE : SPECK_SIDE;
     return true;
 }
 
 /* The line runs nearer to whichever end of an edge lies deeper in the crease. */
-static bool incise(const division *d, int *added) {
+static bool cut_along_border(const limb_border *d, int *added) {
     const sn_binding *b = d->binding;
     float *sides = SN_NEW(d->pool, float, b->mesh.vertex_count);
     bool *severed = SN_NEW(d->pool, bool, b->mesh.vertex_count);
@@ -177,7 +187,7 @@ static bool incise(const division *d, int *added) {
         for (int c = 0; c < 3; c++) {
             int corner = b->proxy.blends[v].vertices[c];
             float share = b->proxy.blends[v].shares[c],
-                  clearance = lerpf(1, 0.05f, smoothstepf(0, 0.7f, d->relief->creases[corner]));
+                  clearance = lerpf(1, CREASE_PULL, smoothstepf(0, SQUARE_CREASE, d->relief->creases[corner]));
             sides[v] += share * (d->limb.inside[corner] ? clearance : -clearance);
             severed[v] |= share > 0 && d->severed[corner];
         }
@@ -194,20 +204,20 @@ static const char *bone_name(const sn_binding *b, int bone) {
 static bool cut_limb(const sn_relief *r, int top, bool again, sn_pool *pool) {
     sn_binding *b = r->physique->binding;
     int count = b->proxy.mesh.vertex_count, added = 0;
-    division d = {.relief = r,
-                  .binding = b,
-                  .pool = pool,
-                  .severed = SN_NEW(pool, bool, count),
-                  .stretches = sn_sets_make(count, pool),
-                  .pieces = sn_sets_make(count, pool),
-                  .skins = SN_NEW(pool, float, count)};
-    stretch *stretches = SN_NEW(pool, stretch, count);
+    limb_border d = {.relief = r,
+                     .binding = b,
+                     .pool = pool,
+                     .severed = SN_NEW(pool, bool, count),
+                     .runs = sn_sets_make(count, pool),
+                     .pieces = sn_sets_make(count, pool),
+                     .skins = SN_NEW(pool, float, count)};
+    border_run *runs = SN_NEW(pool, border_run, count);
     if (pool->failed)
         return false;
     if (!sn_limb_divide(r, top, again, pool, &d.limb))
         return false;
-    stretch longest = choose_bridges(&d, stretches);
-    if (longest.length > 0 && !(again && longest.length > LONGEST_MISSED) && !incise(&d, &added))
+    border_run longest = choose_bridges(&d, runs);
+    if (longest.length > 0 && !(again && longest.length > LONGEST_MISSED) && !cut_along_border(&d, &added))
         return false;
     b->reshaped = added > 0;
     if (b->reshaped)
@@ -228,8 +238,8 @@ static bool is_limb(const sn_relief *r, int bone, bool upright) {
     if (!upright)
         return is_lower(word);
     const sn_bone *above = &b->bones[own->parent];
-    return is_upper(word) ||
-           (is_lower(word) && v3_angle(v3_sub(own->tail, own->head), v3_sub(own->head, above->head)) > radiansf(70));
+    return is_upper(word) || (is_lower(word) && v3_angle(v3_sub(own->tail, own->head), v3_sub(own->head, above->head)) >
+                                                    radiansf(FOLDED_LIMB));
 }
 
 sinew_status sn_cut_next_limb(const sn_relief *r, uint8_t *tries) {

@@ -1,5 +1,7 @@
 #include "weights/cut/incision.h"
 
+#include <assert.h>
+
 #include "geometry/cap.h"
 #include "model/tetrahedra.h"
 #include "model/vertices.h"
@@ -8,6 +10,8 @@
 #define GAP 1e-4f        /* From the line to each side's rim: far over the tolerance of welding, and not to be seen. */
 #define OPEN_GAP 1.5e-3f /* The same at an open edge, where a narrower gap would be taken for a crack and mended. */
 #define CAP_SPACING 0.009f /* Between a cap's vertices: enough for it to bend with a joint. */
+
+#define LEAST_MARGIN 0.01f /* Of an edge, between the line and either end, so that the split leaves no sliver. */
 
 enum { SIDES = 2 }; /* Side 0 is the positive one. */
 
@@ -30,7 +34,7 @@ typedef struct crossing {
     int part, ends[SIDES], vertices[SIDES];
 } crossing;
 
-typedef struct surgery {
+typedef struct cutter {
     const sn_incision *in;
     sn_pool *pool;
     sn_adjacency graph;
@@ -40,42 +44,42 @@ typedef struct surgery {
     int *users;
     affine *to_local; /* A part each: from `mesh` to its primitive. */
     int added;
-} surgery;
+} cutter;
 
-static int side_of(const surgery *s, int point) { return !(s->in->sides[point] > 0); }
+static int side_of(const cutter *s, int point) { return !(s->in->sides[point] > 0); }
 
-static sn_mesh *mesh_of(const surgery *s, int part) {
+static sn_mesh *mesh_of(const cutter *s, int part) {
     return &s->in->model->meshes[s->in->model->nodes[s->in->parts[part].node].mesh];
 }
 
-static sn_primitive *primitive_of(const surgery *s, int part) {
+static sn_primitive *primitive_of(const cutter *s, int part) {
     return &mesh_of(s, part)->primitives[s->in->parts[part].primitive];
 }
 
-static int point_of(const surgery *s, int part, uint32_t vertex) {
+static int point_of(const cutter *s, int part, uint32_t vertex) {
     return s->in->remap[s->in->parts[part].first_vertex + (int)vertex];
 }
 
-static float share_along(const surgery *s, const crossing *c) {
+static float share_along(const cutter *s, const crossing *c) {
+    assert(side_of(s, c->points[0]) == 0 && side_of(s, c->points[1]) == 1);
     float from = s->in->sides[c->points[0]], to = s->in->sides[c->points[1]];
     /* A rim must not land on the edge's end. */
     float length = v3_distance(s->in->mesh->positions[c->points[0]], s->in->mesh->positions[c->points[1]]);
-    float margin = clampf(3 * GAP / length, 0.01f, 0.5f);
+    float margin = clampf(3 * GAP / length, LEAST_MARGIN, 0.5f);
     return clampf(from / (from - to), margin, 1 - margin);
 }
 
-static vec3 rim_shift(const surgery *s, const crossing *c, int side) {
+static vec3 rim_shift(const cutter *s, const crossing *c, int side) {
     const vec3 *points = s->in->mesh->positions;
-    return v3_scale(v3_unit(v3_sub(points[c->points[side]], points[c->points[!side]])), c->shared           ? 0
-                                                                                        : c->link_count % 2 ? OPEN_GAP
-                                                                                                            : GAP);
+    float gap = c->link_count % 2 ? OPEN_GAP : GAP;
+    return v3_scale(v3_unit(v3_sub(points[c->points[side]], points[c->points[!side]])), c->shared ? 0 : gap);
 }
 
-static vec3 line_point(const surgery *s, const crossing *c) {
+static vec3 line_point(const cutter *s, const crossing *c) {
     return v3_lerp(s->in->mesh->positions[c->points[0]], s->in->mesh->positions[c->points[1]], share_along(s, c));
 }
 
-static bool list_crossings(surgery *s) {
+static bool list_crossings(cutter *s) {
     const sn_adjacency *graph = &s->graph;
     for (int v = 0; v < graph->vertex_count; v++)
         for (int i = graph->starts[v]; side_of(s, v) == 0 && i < graph->starts[v + 1]; i++) {
@@ -91,13 +95,13 @@ static bool list_crossings(surgery *s) {
 }
 
 /* A triangle that the line meets. The apex is alone on its side, and the other corners follow it as they wind. */
-typedef struct wedge {
+typedef struct cut_triangle {
     uint32_t apex, corners[2];
     int side;               /* The apex's. */
     crossing *crossings[2]; /* Between the apex and each corner; one may be NULL. */
-} wedge;
+} cut_triangle;
 
-static bool find_wedge(const surgery *s, int part, int triangle, wedge *w) {
+static bool find_cut_triangle(const cutter *s, int part, int triangle, cut_triangle *w) {
     const uint32_t *corners = primitive_of(s, part)->indices + 3 * (size_t)triangle;
     int sides[3];
     for (int c = 0; c < 3; c++)
@@ -105,7 +109,7 @@ static bool find_wedge(const surgery *s, int part, int triangle, wedge *w) {
     if (sides[0] == sides[1] && sides[1] == sides[2])
         return false;
     int apex = sides[1] == sides[2] ? 0 : sides[0] == sides[2] ? 1 : 2;
-    *w = (wedge){corners[apex], {corners[(apex + 1) % 3], corners[(apex + 2) % 3]}, sides[apex], {NULL, NULL}};
+    *w = (cut_triangle){corners[apex], {corners[(apex + 1) % 3], corners[(apex + 2) % 3]}, sides[apex], {NULL, NULL}};
     for (int k = 0; k < 2; k++) {
         int ends[2] = {point_of(s, part, w->apex), point_of(s, part, w->corners[k])};
         int entry = sn_adjacency_find(&s->graph, ends[w->side], ends[!w->side]);
@@ -122,7 +126,7 @@ static int find_link(const crossing *from, int to) {
     return k;
 }
 
-static void link_crossings(surgery *s, int part, const wedge *w) {
+static void link_crossings(cutter *s, int part, const cut_triangle *w) {
     crossing *a = w->crossings[0], *b = w->crossings[1];
     if (!a || !b) {
         (a ? a : b)->shared = true;
@@ -140,7 +144,7 @@ static void link_crossings(surgery *s, int part, const wedge *w) {
 }
 
 /* Sets the crossing's vertices for the edge from the apex to a corner. */
-static bool split_edge(surgery *s, int part, const wedge *w, int k) {
+static bool split_edge(cutter *s, int part, const cut_triangle *w, int k) {
     crossing *c = w->crossings[k];
     int ends[SIDES];
     ends[w->side] = (int)w->apex;
@@ -162,12 +166,12 @@ static bool split_edge(surgery *s, int part, const wedge *w, int k) {
     return true;
 }
 
-static bool add_triangle(surgery *s, int part, int a, int b, int c) {
+static bool add_triangle(cutter *s, int part, int a, int b, int c) {
     s->added++;
     return sn_primitive_add_triangle(s->in->model, primitive_of(s, part), a, b, c);
 }
 
-static bool split_triangle(surgery *s, int part, int triangle, const wedge *w) {
+static bool split_triangle(cutter *s, int part, int triangle, const cut_triangle *w) {
     if (sn_node_own_mesh(s->in->model, s->in->parts[part].node, s->users) < 0)
         return false;
     int near[2], far[2]; /* On each edge from the apex: the vertex of the apex's side, and that of the other. */
@@ -186,21 +190,21 @@ static bool split_triangle(surgery *s, int part, int triangle, const wedge *w) {
 }
 
 /* One run of the line, and the cap that closes one of its sides. */
-typedef struct closing {
+typedef struct rim_cap {
     int *rim, rim_count; /* Crossings. */
     int side;
     sn_trimesh cap; /* On the line itself, and wound for side 0. */
     /* A vertex of the cap each. */
     vec3 *normals;
     int *nearest;              /* Its nearest place on the rim. */
-    int *vertices, *made_from; /* The last vertex that was made for it, and the place on the rim whose look that has. */
-} closing;
+    int *vertices, *made_from; /* The last vertex that was made for it, and the place on the rim that it copies. */
+} rim_cap;
 
-/* A vertex of the cap, with the look of the surface beside the rim at `look`; -1 when out of memory. */
-static int cap_vertex(surgery *s, closing *c, int v, int look) {
-    if (c->made_from[v] == look)
+/* A vertex of the cap, with the attributes of the surface beside the rim at `copied`; -1 when out of memory. */
+static int cap_vertex(cutter *s, rim_cap *c, int v, int copied) {
+    if (c->made_from[v] == copied)
         return c->vertices[v];
-    const crossing *source = &s->crossings[c->rim[look]], *own = &s->crossings[c->rim[c->nearest[v]]];
+    const crossing *source = &s->crossings[c->rim[copied]], *own = &s->crossings[c->rim[c->nearest[v]]];
     const affine *to_local = &s->to_local[source->part];
     const sn_mesh *mesh = mesh_of(s, source->part);
     sn_primitive *p = primitive_of(s, source->part);
@@ -223,23 +227,23 @@ static int cap_vertex(surgery *s, closing *c, int v, int look) {
     if (p->normals && p->tangents)
         v3_store(p->tangents[made], v3_unit_or(v3_reject(v3_load(p->tangents[made]), p->normals[made]),
                                                v3_unit(v3_perpendicular(p->normals[made]))));
-    c->made_from[v] = look;
+    c->made_from[v] = copied;
     return c->vertices[v] = made;
 }
 
-/* Texture coordinates cannot be blended across the seams of an atlas, so a textured triangle has one look. */
-static bool close_side(surgery *s, closing *c) {
+/* Texture coordinates cannot be blended across the seams of an atlas, so a textured triangle copies one place. */
+static bool close_side(cutter *s, rim_cap *c) {
     for (int v = 0; v < c->cap.vertex_count; v++)
         c->made_from[v] = -1;
     for (int t = 0; t < c->cap.triangle_count; t++) {
         const uint32_t *corners = c->cap.triangles[t];
-        int look = mini(c->nearest[corners[0]], mini(c->nearest[corners[1]], c->nearest[corners[2]])), made[3];
-        int part = s->crossings[c->rim[look]].part;
+        int copied = mini(c->nearest[corners[0]], mini(c->nearest[corners[1]], c->nearest[corners[2]])), made[3];
+        int part = s->crossings[c->rim[copied]].part;
         bool textured = sn_primitive_attribute(primitive_of(s, part), "TEXCOORD_0") != NULL;
         for (int k = 0; k < 3; k++) {
             int own = c->nearest[corners[k]];
             made[k] =
-                cap_vertex(s, c, (int)corners[k], textured || s->crossings[c->rim[own]].part != part ? look : own);
+                cap_vertex(s, c, (int)corners[k], textured || s->crossings[c->rim[own]].part != part ? copied : own);
             if (made[k] < 0)
                 return false;
         }
@@ -251,7 +255,7 @@ static bool close_side(surgery *s, closing *c) {
 }
 
 /* Lists the crossings from `first` on, to an end or back to it, in the order that side 0's cap winds. */
-static void trace_rim(surgery *s, int first, closing *c) {
+static void trace_rim(cutter *s, int first, rim_cap *c) {
     int wind = 0, at = first;
     do {
         crossing *here = &s->crossings[at];
@@ -264,6 +268,7 @@ static void trace_rim(surgery *s, int first, closing *c) {
         link way = here->links[k];
         crossing *next = &s->crossings[way.to];
         int back = find_link(next, at);
+        assert(back >= 0); /* Links are made and used up in pairs. */
         here->links[k] = here->links[--here->untraced];
         next->links[back] = next->links[--next->untraced];
         wind += way.wind;
@@ -276,7 +281,7 @@ static void trace_rim(surgery *s, int first, closing *c) {
     }
 }
 
-static bool close_run(surgery *s, closing *c, sn_pool *pool) {
+static bool close_run(cutter *s, rim_cap *c, sn_pool *pool) {
     vec3 *loop = SN_RAW(pool, vec3, c->rim_count);
     for (int i = 0; loop && i < c->rim_count; i++)
         loop[i] = line_point(s, &s->crossings[c->rim[i]]);
@@ -307,14 +312,14 @@ static bool close_run(surgery *s, closing *c, sn_pool *pool) {
 }
 
 /* Runs with ends come first, so that each is traced from an end. A chord closes them. */
-static bool close_runs(surgery *s) {
+static bool close_runs(cutter *s) {
     int *rim = SN_RAW(s->pool, int, (size_t)s->crossing_count *MOST_LINKS / 2 + 1);
     bool done = rim != NULL;
     for (int loops = 0; loops < 2; loops++)
         for (int i = 0; done && i < s->crossing_count; i += s->crossings[i].untraced == 0 || !loops) {
             if (s->crossings[i].untraced == 0 || (!loops && s->crossings[i].untraced % 2 == 0))
                 continue;
-            closing c = {.rim = rim};
+            rim_cap c = {.rim = rim};
             sn_pool scratch = sn_model_scratch(s->in->model);
             trace_rim(s, i, &c);
             done = c.rim_count < 3 || close_run(s, &c, &scratch);
@@ -324,7 +329,7 @@ static bool close_runs(surgery *s) {
 }
 
 bool sn_incise(const sn_incision *in, sn_pool *pool, int *added) {
-    surgery s = {.in = in, .pool = pool, .users = sn_model_mesh_users(in->model, pool)};
+    cutter s = {.in = in, .pool = pool, .users = sn_model_mesh_users(in->model, pool)};
     if (!s.users || !trimesh_adjacency(in->mesh, pool, &s.graph))
         return false;
     s.edge_crossings = SN_NEW(pool, int, s.graph.starts[s.graph.vertex_count]);
@@ -338,14 +343,14 @@ bool sn_incise(const sn_incision *in, sn_pool *pool, int *added) {
         sn_affine_invert(skin >= 0 ? &in->frame->placements[skin] : &in->frame->worlds[node], &inverse);
         s.to_local[part] = affine_mul(&inverse, &to_world);
     }
-    wedge w;
+    cut_triangle w;
     for (int part = 0; part < in->part_count; part++)
         for (int t = 0; t < in->parts[part].triangle_count; t++)
-            if (find_wedge(&s, part, t, &w))
+            if (find_cut_triangle(&s, part, t, &w))
                 link_crossings(&s, part, &w);
     for (int part = 0; part < in->part_count; part++)
         for (int t = 0; t < in->parts[part].triangle_count; t++)
-            if (find_wedge(&s, part, t, &w) && !split_triangle(&s, part, t, &w))
+            if (find_cut_triangle(&s, part, t, &w) && !split_triangle(&s, part, t, &w))
                 return false;
     bool done = close_runs(&s);
     *added += s.added;

@@ -9,6 +9,17 @@
 #define NOTICEABLE_SHARE 0.05f /* Of a piece's weight. */
 #define LEG_SPREAD 12          /* Degrees. */
 
+/* In radii of the skull. */
+#define NECK_TOP 0.3f   /* Skin up to this far over the head's joint may be the neck's, */
+#define NECK_WIDTH 0.8f /* where it lies this near to the neck's axis. */
+#define FACE_REACH 1.4f /* Farther from the skull's middle lie hair and hats, which may bend. */
+
+#define LEAST_FACE_WEIGHT 0.3f /* With less of the head's weight, skin is the neck's or the shoulders'. */
+#define MOST_ON_UPPER_ARM 0.1f /* Of a torn prop's weight, against the lesser of its two ends. */
+#define UPRIGHT_BEND 50        /* Degrees between the thighs and the trunk. With more it is no standing person. */
+#define WEB_STRETCH 4          /* An edge that grows to this many times its length is drawn out, */
+#define WEB_SLACK 0.005f       /* but for this share of the size, as a very short one is not seen. */
+
 enum { TRUNK, LIMB_COUNT = 1 + SN_LIMBS }; /* A limb's number here is one more than in anatomy/role.h. */
 
 typedef struct body {
@@ -71,8 +82,9 @@ static float measure_face(const body *b, const float *shares) {
     for (int p = 0; p < mesh->vertex_count && area > 0; p++) {
         vec3 out = v3_sub(mesh->positions[p], joint);
         float share = shares[s->first_twin[p]], drop = v3_dot(out, down);
-        bool on_neck = drop > -0.3f * radius && v3_length(v3_reject(out, down)) < 0.8f * radius;
-        if (share > 0.3f && share < RIGID_WEIGHT && !on_neck && v3_distance(mesh->positions[p], centre) < 1.4f * radius)
+        bool on_neck = drop > -NECK_TOP * radius && v3_length(v3_reject(out, down)) < NECK_WIDTH * radius;
+        if (share > LEAST_FACE_WEIGHT && share < RIGID_WEIGHT && !on_neck &&
+            v3_distance(mesh->positions[p], centre) < FACE_REACH * radius)
             bending += b->areas[p] / area;
     }
     return minf(bending, 1);
@@ -87,7 +99,7 @@ static bool is_split(const load *piece) {
     for (int limb = 1 + SN_ARMS; limb < LIMB_COUNT; limb++) {
         float elsewhere = piece->all - piece->outers[limb] - piece->uppers[limb];
         if (minf(piece->outers[limb], elsewhere) > NOTICEABLE_SHARE * piece->all &&
-            piece->uppers[limb] < 0.1f * minf(piece->outers[limb], elsewhere))
+            piece->uppers[limb] < MOST_ON_UPPER_ARM * minf(piece->outers[limb], elsewhere))
             return true;
     }
     return false;
@@ -127,7 +139,7 @@ static bool spread_limbs(const body *b, affine *moves) {
     vec3 hip = place_of(b, b->uppers[SN_LEGS]), hips = v3_lerp(hip, place_of(b, b->uppers[SN_LEGS + 1]), 0.5f);
     vec3 shoulders = v3_lerp(place_of(b, b->uppers[SN_ARMS]), place_of(b, b->uppers[SN_ARMS + 1]), 0.5f);
     vec3 knees = v3_lerp(place_of(b, b->lowers[SN_LEGS]), place_of(b, b->lowers[SN_LEGS + 1]), 0.5f);
-    if (v3_angle(v3_sub(hips, knees), v3_sub(shoulders, hips)) > radiansf(50))
+    if (v3_angle(v3_sub(hips, knees), v3_sub(shoulders, hips)) > radiansf(UPRIGHT_BEND))
         return false;
     for (int node = 0; node < b->s->node_count; node++)
         moves[node] = affine_identity();
@@ -164,7 +176,7 @@ static float measure_webbing(const sn_skinned *s, const affine *moves, vec3 *pos
         for (int c = 0; c < 3; c++) {
             uint32_t from = mesh->triangles[t][c], to = mesh->triangles[t][(c + 1) % 3];
             drawn |= v3_distance(posed[from], posed[to]) >
-                     4 * v3_distance(mesh->positions[from], mesh->positions[to]) + 0.005f * s->size;
+                     WEB_STRETCH * v3_distance(mesh->positions[from], mesh->positions[to]) + WEB_SLACK * s->size;
         }
         float area = v3_length(v3_scale(trimesh_cross(&spread, t), 1 / s->size));
         all += area;

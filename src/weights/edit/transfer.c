@@ -58,7 +58,9 @@ static int check_namesake(const sinew_model *model, const transfer *t, int node,
 /* A joint that the model lacks hands its weight to its nearest ancestor. */
 static sinew_status pair_by_name(const sinew_model *model, const sinew_model *source, transfer *t,
                                  sinew_report *report) {
-    int paired = 0, counts[2] = {0, 0}; /* Of joints with a false namesake, and with none. */
+    enum { MISPLACED, LACKING }; /* Joints with a false namesake, and with none. */
+    int paired = 0;
+    int counts[2] = {0, 0};
     const char *examples[2] = {"", ""};
     for (int i = 0; i < source->node_count; i++) {
         int node = t->from.frame.order[i], parent = source->nodes[node].parent;
@@ -68,18 +70,19 @@ static sinew_status pair_by_name(const sinew_model *model, const sinew_model *so
         int partner = namesake < 0 ? -1 : check_namesake(model, t, node, namesake, above);
         t->partners[node] = partner >= 0 ? partner : above;
         paired += namesake >= 0;
-        if ((namesake < 0 || partner != namesake) && is_joint(&t->from, node) && counts[namesake < 0]++ == 0)
-            examples[namesake < 0] = source->nodes[node].name ? source->nodes[node].name : "";
+        int fault = namesake < 0 ? LACKING : MISPLACED;
+        if ((namesake < 0 || partner != namesake) && is_joint(&t->from, node) && counts[fault]++ == 0)
+            examples[fault] = source->nodes[node].name ? source->nodes[node].name : "";
     }
-    if (counts[0] > 0)
+    if (counts[MISPLACED] > 0)
         sn_warn_repaired(
             report,
             "%s: %d joints, such as \"%s\", are in another place than those of the same name in %s, and are paired "
             "by their places instead",
-            sn_model_label(model), counts[0], examples[0], sn_model_label(source));
-    if (counts[1] > 0 && paired > 0)
+            sn_model_label(model), counts[MISPLACED], examples[MISPLACED], sn_model_label(source));
+    if (counts[LACKING] > 0 && paired > 0)
         sn_warn_dropped(report, "%s: it lacks %d joints of %s, such as \"%s\"; their weights go to their parents",
-                        sn_model_label(model), counts[1], sn_model_label(source), examples[1]);
+                        sn_model_label(model), counts[LACKING], sn_model_label(source), examples[LACKING]);
     if (paired == 0)
         return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: none of its joints bears the name of one of %s",
                        sn_model_label(model), sn_model_label(source));

@@ -1,8 +1,14 @@
 /* Chains round an upright axis. A vertex is shared between the two chains beside it, and along each by its level. */
 #include "weights/extra/outfit.h"
 
+#include <assert.h>
+
 #define BONE_LENGTH 0.09f /* Of the size, about. */
 #define LEAST_PANEL 0.03f /* Of the curtain's area. */
+
+#define PANEL_CORE 0.15f /* Of the way to the next panel: so far a vertex is this panel's alone, */
+#define PANEL_EDGE 0.85f /* and from here on the next one's. */
+#define LEAST_SHARE 0.1f /* A vertex with less of a panel does not tell how low that hangs. */
 
 enum { MOST_LINKS = 4 };
 
@@ -21,7 +27,7 @@ static float panel_share(const sn_outfit *o, const sn_curtain *c, int vertex, in
           azimuth = atan2f(v3_dot(out, o->left), v3_dot(out, o->forward)) * 180 / SN_PIF;
     float away = remainderf(azimuth - own, 360);
     float next = c->panels[(panel + (away > 0 ? 1 : SN_MOST_PANELS - 1)) % SN_MOST_PANELS].azimuth;
-    return c->holds[vertex] * (1 - smoothstepf(0.15f, 0.85f, away / remainderf(next - own, 360)));
+    return c->holds[vertex] * (1 - smoothstepf(PANEL_CORE, PANEL_EDGE, away / remainderf(next - own, 360)));
 }
 
 static void space_joints(const sn_curtain *c, const sn_panel *panel, chain *own) {
@@ -29,6 +35,7 @@ static void space_joints(const sn_curtain *c, const sn_panel *panel, chain *own)
     own->count =
         splits ? MOST_LINKS
                : clampi((int)((c->top - own->bottom) / BONE_LENGTH + 0.5f), 2, MOST_LINKS - (panel->lower_parent >= 0));
+    assert(own->count >= 2 && own->count <= MOST_LINKS);
     for (int i = 0; i <= own->count; i++)
         own->levels[i] = !splits  ? lerpf(c->top, own->bottom, (float)i / (float)own->count)
                          : i <= 2 ? lerpf(c->top, c->knee, (float)i / 2)
@@ -79,7 +86,7 @@ bool sn_outfit_add_curtain(sn_outfit *o, const sn_curtain *c) {
         for (int v = 0; v < o->binding->proxy.mesh.vertex_count; v++) {
             float share = c->holds[v] > 0 && outfit_level(o, v) < c->top ? panel_share(o, c, v, k) : 0;
             chains[k].area += share * outfit_area(o, v);
-            chains[k].bottom = share > 0.1f ? minf(chains[k].bottom, outfit_level(o, v)) : chains[k].bottom;
+            chains[k].bottom = share > LEAST_SHARE ? minf(chains[k].bottom, outfit_level(o, v)) : chains[k].bottom;
         }
         area += chains[k].area;
     }

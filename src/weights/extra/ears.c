@@ -5,6 +5,11 @@
 #define MIRROR_SLACK 0.6f
 #define LEAST_EAR 0.6f /* From its root to its tip. */
 #define THICKEST_EAR 0.45f
+#define OUTSIDE_SKULL 1.25f /* From its middle. A skull is no ball, so nearer skin is still its own. */
+#define EAR_BORDER 1.7f     /* An ear starts nearer than this and ends farther, as a person's does not. */
+#define LOWEST_ROOT 0.4f    /* Below the middle. What starts lower is a tusk or a beard. */
+
+#define LATEST_START 0.3f /* Of the way from an ear's middle to its tip, so that some of it can move. */
 
 enum { EAR_BONES = 2 };
 
@@ -33,9 +38,9 @@ static feature *measure_features(const sn_outfit *o, const int *numbers, int cou
 /* A horn or a bun of hair is thicker. */
 static bool is_ear(const sn_outfit *o, const feature *f) {
     return v3_distance(f->root, f->tip) > LEAST_EAR * o->skull_radius && f->thin_area > 0.5f * f->area &&
-           v3_distance(f->tip, o->skull) > 1.7f * o->skull_radius &&
-           v3_distance(f->root, o->skull) < 1.7f * o->skull_radius &&
-           v3_dot(v3_sub(f->root, o->skull), o->up) > -0.4f * o->skull_radius;
+           v3_distance(f->tip, o->skull) > EAR_BORDER * o->skull_radius &&
+           v3_distance(f->root, o->skull) < EAR_BORDER * o->skull_radius &&
+           v3_dot(v3_sub(f->root, o->skull), o->up) > -LOWEST_ROOT * o->skull_radius;
 }
 
 /* Numbers the connected stretches of the head's skin that lie outside the skull; -1 for the rest. */
@@ -46,7 +51,7 @@ static int *find_protrusions(const sn_outfit *o) {
     if (!sets || !out)
         return NULL;
     for (int v = 0; v < graph->vertex_count; v++)
-        out[v] = o->on_head[v] > 0.5f && v3_distance(outfit_point(o, v), o->skull) > 1.25f * o->skull_radius;
+        out[v] = o->on_head[v] > 0.5f && v3_distance(outfit_point(o, v), o->skull) > OUTSIDE_SKULL * o->skull_radius;
     for (int v = 0; v < graph->vertex_count; v++)
         for (int i = graph->starts[v]; out[v] && i < graph->starts[v + 1]; i++)
             if (out[graph->neighbors[i]])
@@ -81,7 +86,7 @@ bool sn_outfit_add_ears(sn_outfit *o) {
                 if (numbers[o->relief->graph.neighbors[i]] < 0)
                     start =
                         maxf(start, v3_dot(v3_sub(outfit_point(o, o->relief->graph.neighbors[i]), ear->centre), way));
-        start = clampf(start, -length, 0.3f * length);
+        start = clampf(start, -length, LATEST_START * length);
         int bone = o->head;
         for (int k = 0; k < EAR_BONES; k++) {
             vec3 head = v3_madd(ear->centre, way, lerpf(start, length, (float)k / EAR_BONES));

@@ -1,9 +1,15 @@
 #include "weights/extra/extra_bones.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 #include "weights/extra/outfit.h"
 #include "weights/helpers.h"
+
+#define LEAST_OFF_MIDDLE 0.1f /* Of the skull's radius. What is nearer to the middle has no side. */
+#define LEAST_TWIN_AREA 0.5f  /* The smaller of a pair, against the larger. */
+#define SKULL_WEIGHT 0.9f     /* The skull is the skin that has this much of the head's weight, */
+#define SKULL_HEIGHT 0.3f     /* and stands no more radii than this off the flesh, as hair would. */
 
 int sn_outfit_find(const sn_outfit *o, sn_word word, int side) {
     for (int j = 0; j < o->binding->bone_count; j++) {
@@ -35,6 +41,7 @@ int sn_outfit_add_bone(sn_outfit *o, const char *name, int number, int parent, v
 }
 
 void sn_outfit_claim(sn_outfit *o, int vertex, int first_bone, int bone_count, float place, float amount) {
+    assert(first_bone >= o->binding->bone_count && first_bone + bone_count <= o->binding->bone_count + o->bone_count);
     sn_claims *claims = &o->claims[vertex];
     float between = clampf(place - 0.5f, 0, (float)(bone_count - 1)), later = between - floorf(between);
     amount *= smoothstepf(0, 0.5f, place);
@@ -50,7 +57,7 @@ void sn_outfit_claim(sn_outfit *o, int vertex, int first_bone, int bone_count, f
 void sn_pair_offer(const sn_outfit *o, sn_pair *pair, int candidate, float area, vec3 centre) {
     float leftward = v3_dot(v3_sub(centre, o->skull), o->left);
     int side = leftward < 0;
-    if (fabsf(leftward) > 0.1f * o->skull_radius && area > pair->areas[side]) {
+    if (fabsf(leftward) > LEAST_OFF_MIDDLE * o->skull_radius && area > pair->areas[side]) {
         pair->members[side] = candidate;
         pair->areas[side] = area;
         pair->centres[side] = centre;
@@ -58,7 +65,7 @@ void sn_pair_offer(const sn_outfit *o, sn_pair *pair, int candidate, float area,
 }
 
 bool sn_pair_is_mirrored(const sn_outfit *o, const sn_pair *pair, float slack) {
-    return minf(pair->areas[0], pair->areas[1]) > 0.5f * maxf(pair->areas[0], pair->areas[1]) &&
+    return minf(pair->areas[0], pair->areas[1]) > LEAST_TWIN_AREA * maxf(pair->areas[0], pair->areas[1]) &&
            v3_length(v3_reject(v3_sub(pair->centres[0], pair->centres[1]), o->left)) < slack * o->skull_radius;
 }
 
@@ -69,7 +76,7 @@ static void measure_skull(sn_outfit *o, const bool *under_head) {
         for (int v = 0; v < b->proxy.mesh.vertex_count; v++) {
             for (int j = 0; pass == 0 && j < b->bone_count; j++)
                 o->on_head[v] += under_head[j] ? binding_row(b, b->field, v)[j] : 0;
-            if (o->on_head[v] < 0.9f || o->relief->heights[v] > 0.3f)
+            if (o->on_head[v] < SKULL_WEIGHT || o->relief->heights[v] > SKULL_HEIGHT)
                 continue;
             if (pass == 0) {
                 area += outfit_area(o, v);
@@ -100,6 +107,7 @@ static sinew_status add_nodes(const sn_outfit *o) {
         return SN_NO_MEMORY(b->report);
     for (int i = 0; i < o->bone_count; i++) {
         const sn_extra_bone *bone = &o->bones[i];
+        assert(bone->parent < first + i);
         int parent = b->bones[bone->parent].node;
         const affine *above = bone->parent < first ? &b->frame->worlds[parent] : &worlds[bone->parent - first];
         affine inverse;

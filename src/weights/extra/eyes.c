@@ -8,21 +8,29 @@
 #define MIRROR_SLACK 0.2f
 #define SMALLEST_EYE 0.04f
 #define LARGEST_EYE 0.55f
+#define LEAST_AHEAD 0.15f /* From the skull's middle. A pair farther back is earrings. */
+#define FARTHEST_EYE 1.4f
+
+/* Of the eye's radius. */
+#define WORST_MISFIT 0.3f  /* The mean distance from the sphere. */
+#define CORNEA_REACH 1.15f /* A part within this is the eye's iris or cornea. */
+
+#define FLATTEST 0.9f /* The length of the mean normal: 0 for a whole ball, and 1 for a disc, which cannot turn. */
 
 /* A part, and the sphere that fits its points and normals best. The means are by area. */
-typedef struct ball {
+typedef struct sphere_fit {
     float area;
     vec3 middle, normal;
     float bulge; /* The mean of (point - middle) . normal. */
     vec3 centre;
     float radius, misfit;
-} ball;
+} sphere_fit;
 
-static void fit_balls(const sn_trimesh *mesh, const int *parts, ball *balls) {
+static void fit_spheres(const sn_trimesh *mesh, const int *parts, sphere_fit *spheres) {
     for (int pass = 0; pass < 3; pass++)
         for (int t = 0; t < mesh->triangle_count; t++) {
             const uint32_t *corners = mesh->triangles[t];
-            ball *own = &balls[parts[corners[0]]];
+            sphere_fit *own = &spheres[parts[corners[0]]];
             vec3 cross = trimesh_cross(mesh, t), normal = v3_unit(cross);
             vec3 point = v3_lerp(v3_lerp(mesh->positions[corners[0]], mesh->positions[corners[1]], 0.5f),
                                  mesh->positions[corners[2]], 1 / 3.0f);
@@ -41,15 +49,15 @@ static void fit_balls(const sn_trimesh *mesh, const int *parts, ball *balls) {
         }
 }
 
-static bool is_eye(const sn_outfit *o, const ball *own) {
+static bool is_eye(const sn_outfit *o, const sphere_fit *own) {
     vec3 out = v3_scale(v3_sub(own->centre, o->skull), 1 / o->skull_radius);
     return own->radius > SMALLEST_EYE * o->skull_radius && own->radius < LARGEST_EYE * o->skull_radius &&
-           own->misfit < 0.3f * own->radius && v3_length(own->normal) < 0.9f && v3_dot(out, o->forward) > 0.15f &&
-           v3_length(out) < 1.4f;
+           own->misfit < WORST_MISFIT * own->radius && v3_length(own->normal) < FLATTEST &&
+           v3_dot(out, o->forward) > LEAST_AHEAD && v3_length(out) < FARTHEST_EYE;
 }
 
 /* Pins the part, and an iris or a cornea that is a part of its own, unless the caller has. */
-static bool pin_eye(sn_binding *b, const int *parts, int part_count, int part, const ball *eye, int bone) {
+static bool pin_eye(sn_binding *b, const int *parts, int part_count, int part, const sphere_fit *eye, int bone) {
     int count = b->mesh.vertex_count;
     bool *outside = SN_NEW(b->pool, bool, part_count);
     if (!b->pin_groups && (b->pin_groups = SN_RAW(b->pool, int, count)))
@@ -57,7 +65,8 @@ static bool pin_eye(sn_binding *b, const int *parts, int part_count, int part, c
     if (b->pool->failed || !SN_RESERVE(b->pool, b->pin_bones, b->pin_group_count + 1))
         return false;
     for (int v = 0; v < count; v++)
-        outside[parts[v]] |= parts[v] != part && v3_distance(b->mesh.positions[v], eye->centre) > 1.15f * eye->radius;
+        outside[parts[v]] |=
+            parts[v] != part && v3_distance(b->mesh.positions[v], eye->centre) > CORNEA_REACH * eye->radius;
     for (int v = 0; v < count; v++)
         if (!outside[parts[v]] && b->pin_groups[v] == SN_NO_PIN)
             b->pin_groups[v] = b->pin_group_count;
@@ -70,16 +79,16 @@ bool sn_outfit_add_eyes(sn_outfit *o) {
         return true;
     sn_binding *b = o->binding;
     int part_count, *parts = sn_trimesh_parts(&b->mesh, b->pool, &part_count);
-    ball *balls = parts ? SN_NEW(b->pool, ball, part_count) : NULL;
-    if (!balls)
+    sphere_fit *spheres = parts ? SN_NEW(b->pool, sphere_fit, part_count) : NULL;
+    if (!spheres)
         return false;
-    fit_balls(&b->mesh, parts, balls);
+    fit_spheres(&b->mesh, parts, spheres);
     sn_pair pair = {{-1, -1}, {0, 0}, {{0, 0, 0}}};
     for (int part = 0; part < part_count; part++)
-        if (is_eye(o, &balls[part]))
-            sn_pair_offer(o, &pair, part, balls[part].area, balls[part].centre);
+        if (is_eye(o, &spheres[part]))
+            sn_pair_offer(o, &pair, part, spheres[part].area, spheres[part].centre);
     for (int side = 0; side < 2 && sn_pair_is_mirrored(o, &pair, MIRROR_SLACK); side++) {
-        const ball *eye = &balls[pair.members[side]];
+        const sphere_fit *eye = &spheres[pair.members[side]];
         int bone = sn_outfit_add_bone(o, side ? "RightEye" : "LeftEye", 0, o->head, eye->centre);
         if (bone < 0 || !pin_eye(b, parts, part_count, pair.members[side], eye, bone))
             return false;

@@ -8,25 +8,35 @@
 #define LEAST_HAIR 0.06f  /* From the head's joint down. */
 #define LEAST_CLOTH 0.15f /* From the neck down. */
 #define THICKEST_CLOTH 0.025f
-#define COLLAR 0.1f /* Cloth comes this near to the neck's joint. */
+#define COLLAR 0.1f             /* Cloth comes this near to the neck's joint. */
+#define THICKEST_PROBE 0.15f    /* A ray that meets nothing this near has left an open sheet. */
+#define LEAST_CAPE_SPREAD 0.04f /* A cape's mean distance to either side. What is narrower is a scarf. */
+#define CLOTH_TOP 0.03f         /* Cloth swings from this far below the neck's joint. */
+
+#define LOOSE_HEIGHT 0.15f /* In radii of the flesh: what stands off farther is not skin-tight. */
+#define LEAST_LOOSE 0.1f   /* Of a piece's area, for it to swing at all. */
+#define LEAST_THIN 0.6f    /* Of cloth's area. A backpack has less. */
+#define HAIR_ROOT 2.3f     /* In radii of the skull: hair comes this near to its middle, */
+#define HAIR_WEIGHT 0.9f   /* and has this much of the head's weight there. */
+#define UPRIGHT_HEAD 45    /* Degrees between up and the way from the chest to the skull. */
 
 typedef enum kind { NOTHING, HAIR, CAPE, SCARF } kind;
 
-typedef struct unit {
+typedef struct piece {
     float area, thin_area, loose_area; /* The last stands off the flesh. */
     float bottom, to_neck, to_skull;
     float behind, spread; /* Sums by area, of the way back from the neck, and to either side. */
     bool on_skull;
-} unit;
+} piece;
 
 /* Numbers each vertex's part where no bone of the trunk or the limbs runs through it; or else its outgrowth, after the
  * parts; or -1. */
-static int *find_units(const sn_outfit *o) {
+static int *find_pieces(const sn_outfit *o) {
     const sn_physique *p = o->relief->physique;
     sn_binding *b = o->binding;
-    int *units = sn_relief_outgrowths(o->relief, b->pool);
+    int *pieces = sn_relief_outgrowths(o->relief, b->pool);
     bool *worn = SN_NEW(b->pool, bool, p->part_count);
-    if (!units || !worn)
+    if (!pieces || !worn)
         return NULL;
     for (int j = 0; j < b->bone_count; j++) {
         sn_word word = o->relief->meanings[j].word;
@@ -35,8 +45,8 @@ static int *find_units(const sn_outfit *o) {
                 worn[p->stations[j][SN_STATIONS / 2].wraps[i]] = true;
     }
     for (int v = 0; v < b->proxy.mesh.vertex_count; v++)
-        units[v] = !worn[p->parts[v]] ? p->parts[v] : units[v] < 0 ? -1 : p->part_count + units[v];
-    return units;
+        pieces[v] = !worn[p->parts[v]] ? p->parts[v] : pieces[v] < 0 ? -1 : p->part_count + pieces[v];
+    return pieces;
 }
 
 typedef struct own_part {
@@ -53,41 +63,42 @@ bool sn_outfit_is_thin(const sn_outfit *o, int vertex, float thickness) {
     const sn_physique *p = o->relief->physique;
     own_part own = {p, p->parts[vertex]};
     sn_hit hit;
-    return !sn_rays_cast(&o->binding->proxy.rays, outfit_point(o, vertex), v3_neg(p->normals[vertex]), 1e-4f, 0.15f,
-                         is_in_part, &own, &hit) ||
+    return !sn_rays_cast(&o->binding->proxy.rays, outfit_point(o, vertex), v3_neg(p->normals[vertex]), 1e-4f,
+                         THICKEST_PROBE, is_in_part, &own, &hit) ||
            hit.distance < thickness;
 }
 
-static void measure_units(const sn_outfit *o, const int *numbers, vec3 neck, unit *units) {
+static void measure_pieces(const sn_outfit *o, const int *numbers, vec3 neck, piece *pieces) {
     for (int v = 0; v < o->binding->proxy.mesh.vertex_count; v++) {
         if (numbers[v] < 0 || o->claims[v].count > 0)
             continue;
-        unit *own = &units[numbers[v]];
+        piece *own = &pieces[numbers[v]];
         vec3 out = v3_sub(outfit_point(o, v), neck);
         float area = outfit_area(o, v), to_skull = v3_distance(outfit_point(o, v), o->skull);
         if (own->area == 0)
             own->bottom = own->to_neck = own->to_skull = INFINITY;
         own->area += area;
         own->thin_area += sn_outfit_is_thin(o, v, THICKEST_CLOTH) ? area : 0;
-        own->loose_area += o->relief->heights[v] > 0.15f ? area : 0;
+        own->loose_area += o->relief->heights[v] > LOOSE_HEIGHT ? area : 0;
         own->bottom = minf(own->bottom, outfit_level(o, v));
         own->to_neck = minf(own->to_neck, v3_length(out));
         own->to_skull = minf(own->to_skull, to_skull);
         own->behind -= area * v3_dot(out, o->forward);
         own->spread += area * fabsf(v3_dot(out, o->left));
-        own->on_skull |= o->on_head[v] > 0.9f && to_skull < 2.3f * o->skull_radius;
+        own->on_skull |= o->on_head[v] > HAIR_WEIGHT && to_skull < HAIR_ROOT * o->skull_radius;
     }
 }
 
-static kind classify(const sn_outfit *o, const unit *own, vec3 neck) {
-    if (own->area == 0 || own->loose_area < 0.1f * own->area)
+static kind classify(const sn_outfit *o, const piece *own, vec3 neck) {
+    if (own->area == 0 || own->loose_area < LEAST_LOOSE * own->area)
         return NOTHING;
-    if (own->on_skull && own->to_skull < 2.3f * o->skull_radius &&
+    if (own->on_skull && own->to_skull < HAIR_ROOT * o->skull_radius &&
         own->bottom < v3_dot(o->binding->bones[o->head].head, o->up) - LEAST_HAIR)
         return HAIR;
-    if (own->to_neck > COLLAR || own->bottom > v3_dot(neck, o->up) - LEAST_CLOTH || own->thin_area < 0.6f * own->area)
+    if (own->to_neck > COLLAR || own->bottom > v3_dot(neck, o->up) - LEAST_CLOTH ||
+        own->thin_area < LEAST_THIN * own->area)
         return NOTHING;
-    return own->behind > 0 && own->spread > 0.04f * own->area ? CAPE : SCARF;
+    return own->behind > 0 && own->spread > LEAST_CAPE_SPREAD * own->area ? CAPE : SCARF;
 }
 
 static bool add_kind(sn_outfit *o, const char *word, sn_curtain *curtain, int parent) {
@@ -105,21 +116,21 @@ static bool add_kind(sn_outfit *o, const char *word, sn_curtain *curtain, int pa
 bool sn_outfit_add_hanging(sn_outfit *o) {
     static const char *const words[] = {[HAIR] = "Hair", [CAPE] = "Cape", [SCARF] = "Scarf"};
     sn_binding *b = o->binding;
-    int count = b->proxy.mesh.vertex_count, part_count = o->relief->physique->part_count, *numbers = find_units(o);
-    unit *units = SN_NEW(b->pool, unit, (size_t)count + (size_t)part_count);
+    int count = b->proxy.mesh.vertex_count, part_count = o->relief->physique->part_count, *numbers = find_pieces(o);
+    piece *pieces = SN_NEW(b->pool, piece, (size_t)count + (size_t)part_count);
     float *holds = SN_RAW(b->pool, float, count);
     if (b->pool->failed)
         return false;
     int neck = sn_outfit_find(o, SN_WORD_NECK, -1), chest = sn_bone_before(b, neck < 0 ? o->head : neck);
     vec3 collar = b->bones[neck < 0 ? o->head : neck].head;
     /* On an animal, what hangs below the head is its muzzle. */
-    if (chest < 0 || v3_angle(v3_sub(o->skull, b->bones[chest].head), o->up) > radiansf(45))
+    if (chest < 0 || v3_angle(v3_sub(o->skull, b->bones[chest].head), o->up) > radiansf(UPRIGHT_HEAD))
         return true;
-    measure_units(o, numbers, collar, units);
+    measure_pieces(o, numbers, collar, pieces);
     for (kind wanted = HAIR; wanted <= SCARF; wanted++) {
         for (int v = 0; v < count; v++) {
             bool belongs =
-                numbers[v] >= 0 && o->claims[v].count == 0 && classify(o, &units[numbers[v]], collar) == wanted;
+                numbers[v] >= 0 && o->claims[v].count == 0 && classify(o, &pieces[numbers[v]], collar) == wanted;
             /* An outgrowth stays with the body at its root, and a face may be one part with the hair round it. */
             float height = o->relief->heights[v];
             holds[v] = !belongs                          ? 0
@@ -127,7 +138,7 @@ bool sn_outfit_add_hanging(sn_outfit *o) {
                        : o->relief->owners[v] == o->head ? smoothstepf(0.2f, 0.6f, height)
                                                          : 1;
         }
-        vec3 top = wanted == HAIR ? o->skull : v3_madd(collar, o->up, -0.03f);
+        vec3 top = wanted == HAIR ? o->skull : v3_madd(collar, o->up, -CLOTH_TOP);
         sn_curtain curtain = {.holds = holds,
                               .axis = top,
                               .top = v3_dot(top, o->up),

@@ -8,6 +8,11 @@
 #define CROTCH 0.45f /* Of the thigh: down to here the trunk may fill the gap. */
 #define WIDEST 0.3f  /* Of the size: from the gap to the cloth. */
 
+#define HEM_BLEND 0.06f  /* Of the size: from the hem up to where the chains carry all of the cloth. */
+#define LEAST_DROP 0.05f /* Of the size. A shorter panel is a belt. */
+#define UPRIGHT 45       /* Degrees from up, for both the thighs and the trunk. */
+#define FOOT_FIT 0.8f    /* Skin that is this like a foot's is the foot, and not cloth beside it. */
+
 enum { STEPS = 32 }; /* From the hips to the ankles. */
 
 typedef struct legs {
@@ -28,8 +33,8 @@ static bool find_legs(const sn_outfit *o, legs *l) {
     }
     /* Only a standing person's skirt hangs round the legs. */
     vec3 trunk = o->head < 0 ? o->up : v3_sub(o->binding->bones[o->head].head, l->middles[0]);
-    return v3_angle(v3_sub(l->middles[0], l->middles[1]), o->up) < radiansf(45) &&
-           v3_angle(trunk, o->up) < radiansf(45);
+    return v3_angle(v3_sub(l->middles[0], l->middles[1]), o->up) < radiansf(UPRIGHT) &&
+           v3_angle(trunk, o->up) < radiansf(UPRIGHT);
 }
 
 static bool may_be_skirt(const sn_outfit *o, const legs *l, int vertex) {
@@ -69,15 +74,19 @@ static bool flood(const sn_outfit *o, const legs *l, const int *seeds, int seed_
     bool on_foot = false;
     memset(holds, 0, (size_t)graph->vertex_count * sizeof *holds);
     for (int i = 0; i < seed_count; i++)
-        if (holds[seeds[i]] == 0)
-            holds[queue[count++] = seeds[i]] = 1;
+        if (holds[seeds[i]] == 0) {
+            holds[seeds[i]] = 1;
+            queue[count++] = seeds[i];
+        }
     for (int at = 0; at < count; at++) {
         int v = queue[at];
-        on_foot |= o->relief->meanings[o->relief->owners[v]].word == SN_WORD_FOOT && o->relief->fits[v] > 0.8f;
+        on_foot |= o->relief->meanings[o->relief->owners[v]].word == SN_WORD_FOOT && o->relief->fits[v] > FOOT_FIT;
         for (int i = graph->starts[v]; i < graph->starts[v + 1]; i++) {
             int other = graph->neighbors[i];
-            if (holds[other] == 0 && outfit_level(o, other) > lowest && may_be_skirt(o, l, other))
-                holds[queue[count++] = other] = 1;
+            if (holds[other] == 0 && outfit_level(o, other) > lowest && may_be_skirt(o, l, other)) {
+                holds[other] = 1;
+                queue[count++] = other;
+            }
         }
     }
     return on_foot;
@@ -86,7 +95,7 @@ static bool flood(const sn_outfit *o, const legs *l, const int *seeds, int seed_
 /* Where the legs grow out of the skirt's underside, the cloth near them stays with them. */
 static void ease_at_legs(const sn_outfit *o, float hem, float *holds) {
     for (int v = 0; v < o->relief->graph.vertex_count; v++)
-        holds[v] *= smoothstepf(hem, hem + 0.06f, outfit_level(o, v));
+        holds[v] *= smoothstepf(hem, hem + HEM_BLEND, outfit_level(o, v));
 }
 
 bool sn_outfit_add_skirt(sn_outfit *o) {
@@ -114,7 +123,7 @@ bool sn_outfit_add_skirt(sn_outfit *o) {
                         l.middles[0],
                         v3_dot(l.middles[0], o->up),
                         v3_dot(l.middles[1], o->up),
-                        0.05f,
+                        LEAST_DROP,
                         {{"RightSkirtBack", -160, right[0], right[1]},
                          {"RightSkirtSide", -90, right[0], right[1]},
                          {"RightSkirtFront", -20, right[0], right[1]},
