@@ -177,7 +177,8 @@ json_t *batch_recipe(char *const *words) {
 }
 
 json_t *batch_read_receipt(const batch_file *file, const json_t *recipe) {
-    json_t *receipt = load_json(file->receipt), *output = file_state(file->output);
+    json_t *receipt = load_json(file->receipt);
+    json_t *output = file_state(file->output);
     bool holds = json_equal(json_object_get(receipt, "recipe"), recipe) && json_is_array(output) &&
                  json_equal(json_object_get(receipt, "output"), output);
     json_t *report = holds ? json_incref(json_object_get(receipt, "report")) : NULL;

@@ -81,8 +81,10 @@ int cli_node(cli_context *cli, const sinew_model *model, const char *name) {
     sinew_model_node node = SINEW_MODEL_NODE_INIT;
     for (int i = 0; sinew_model_get_node(model, i, &node); i++) {
         int distance = sn_os_find_word(node.name, name) ? 0 : cli_edit_distance(name, node.name);
-        if (node.name[0] && distance < nearest_distance)
-            nearest_distance = distance, nearest = node.name;
+        if (node.name[0] && distance < nearest_distance) {
+            nearest_distance = distance;
+            nearest = node.name;
+        }
     }
     cli_fail(cli, CLI_FAILED, "%s has no joint or node \"%s\"%s; `sinew info --joints` lists them", label(cli, model),
              name, nearest[0] ? cli_format(cli, " (the nearest name is \"%s\")", nearest) : "");

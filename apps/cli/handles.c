@@ -60,7 +60,9 @@ const sinew_matrix *cli_handles_solve(cli_context *cli, const sinew_model *model
         handles[i] = read_handle(cli, model, cli_text_at(cli, "handle", i), matrices, &targets[i]);
 
     sinew_subspace_options options = SINEW_SUBSPACE_OPTIONS_INIT;
-    options.handles.data = handles, options.handle_count = count, options.job = cli->job;
+    options.handles.data = handles;
+    options.handle_count = count;
+    options.job = cli->job;
     options.cluster_count = cli_integer(cli, "clusters", 64, 1, 256);
     sinew_subspace *subspace;
     sinew_subspace_state *state;

@@ -27,8 +27,10 @@ static void print_options(const cli_option *options) {
         int column = printf("  %s--%s%s%s%s", strcmp(option->name, "output") == 0 ? "-o, " : "", option->name,
                             option->value ? " " : "", option->value ? option->value : "",
                             option->flags & CLI_REPEATS ? "..." : "");
-        if (column + 2 > HELP_COLUMN)
-            putchar('\n'), column = 0;
+        if (column + 2 > HELP_COLUMN) {
+            putchar('\n');
+            column = 0;
+        }
         printf("%*s", HELP_COLUMN - column, "");
         print_wrapped(option->help, HELP_COLUMN, HELP_COLUMN);
     }

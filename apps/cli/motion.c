@@ -49,7 +49,8 @@ static void read_travel(cli_context *cli, const char *option, const motion *comm
 
 /* Options before the first --motion hold for all. A second --clip takes the same file again. */
 static void read_motions(cli_context *cli, cli_motions *all) {
-    motion common = {0}, *m = &common;
+    motion common = {0};
+    motion *m = &common;
     all->motions = cli_allocate(cli, (size_t)cli->inner->given_count, sizeof *all->motions);
     for (const cli_given *given = cli->inner->given; given < cli->inner->given + cli->inner->given_count; given++) {
         const char *option = given->option->name;
@@ -57,7 +58,8 @@ static void read_motions(cli_context *cli, cli_motions *all) {
         if (strcmp(option, "motion") == 0 || (is_clip && m != &common && m->clip != common.clip)) {
             const char *path = is_clip ? m->path : given->value;
             m = &all->motions[all->count++];
-            *m = common, m->path = path;
+            *m = common;
+            m->path = path;
         }
         m->clip = is_clip ? given->value : m->clip;
         m->name = strcmp(option, "name") == 0 ? given->value : m->name;

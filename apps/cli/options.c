@@ -81,13 +81,15 @@ void cli_parse(cli_context *cli) {
     const cli_option *latest = NULL;
     bool options_ended = false;
     for (char **next = cli->arguments; *next; next++) {
-        if (!options_ended && strcmp(*next, "--") == 0)
-            options_ended = true, latest = NULL;
-        else if (!options_ended && (*next)[0] == '-' && (*next)[1])
+        if (!options_ended && strcmp(*next, "--") == 0) {
+            options_ended = true;
+            latest = NULL;
+        } else if (!options_ended && (*next)[0] == '-' && (*next)[1])
             latest = parse_option(cli, &next);
-        else if (cli->operand_count < command->most_operands)
-            cli->operands[cli->operand_count++] = *next, latest = NULL;
-        else if (latest && latest->value && (latest->flags & CLI_REPEATS))
+        else if (cli->operand_count < command->most_operands) {
+            cli->operands[cli->operand_count++] = *next;
+            latest = NULL;
+        } else if (latest && latest->value && (latest->flags & CLI_REPEATS))
             cli->inner->given[cli->inner->given_count++] = (cli_given){latest, *next};
         else
             cli_fail(cli, CLI_USAGE, "one argument too many: %s", *next);

@@ -29,7 +29,8 @@ cli_robot cli_robot_of(cli_context *cli, sinew_mechanism *mechanism) {
 
 /* The links that carry no other, as text; `only` gets the one where there is one, and else -1. */
 static const char *list_ends(cli_context *cli, const cli_robot *robot, int *only) {
-    int link_count = sinew_mechanism_link_count(robot->mechanism), count = 0;
+    int link_count = sinew_mechanism_link_count(robot->mechanism);
+    int count = 0;
     bool *carries = cli_allocate(cli, link_count + 1, sizeof *carries);
     for (int i = 0; i < link_count; i++)
         carries[link_at(robot, i).parent + 1] = true;
@@ -45,14 +46,19 @@ static const char *list_ends(cli_context *cli, const cli_robot *robot, int *only
 }
 
 static int find_link(cli_context *cli, const cli_robot *robot, const char *name) {
-    int found = sinew_mechanism_find(robot->mechanism, name), nearest = 0, least = INT_MAX, only;
+    int found = sinew_mechanism_find(robot->mechanism, name);
+    int nearest = 0;
+    int least = INT_MAX;
+    int only;
     if (found >= 0)
         return found;
     for (int i = 0; i < sinew_mechanism_link_count(robot->mechanism); i++) {
         int distance =
             sn_os_find_word(link_at(robot, i).name, name) ? 0 : cli_edit_distance(name, link_at(robot, i).name);
-        if (distance < least)
-            least = distance, nearest = i;
+        if (distance < least) {
+            least = distance;
+            nearest = i;
+        }
     }
     cli_fail(cli, CLI_FAILED, "%s: there is no link \"%s\" (the nearest name is \"%s\"); the chains end in %s",
              cli->operands[0], name, link_at(robot, nearest).name, list_ends(cli, robot, &only));
@@ -135,7 +141,8 @@ void cli_describe_robot(cli_context *cli, const sinew_model *model) {
     sinew_mechanism *mechanism;
     cli_check(cli, sinew_model_to_mechanism(model, &mechanism, cli->report));
     json_t *joints = json_array();
-    sinew_link link = SINEW_LINK_INIT, master = SINEW_LINK_INIT;
+    sinew_link link = SINEW_LINK_INIT;
+    sinew_link master = SINEW_LINK_INIT;
     for (int i = 0; sinew_mechanism_get_link(mechanism, i, &link); i++) {
         if (link.type == SINEW_JOINT_FIXED)
             continue;

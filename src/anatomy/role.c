@@ -58,15 +58,15 @@ bool sn_role_is_needed(int role) {
 }
 
 static vec3 pair_centre(const int *roles, const vec3 *places, int pair, int joint) {
-    while (roles[role_limb(pair, joint)] < 0 || roles[role_limb(pair + 1, joint)] < 0) {
-        assert(joint > SN_UPPER); /* A body has its needed roles. */
+    while (roles[role_limb(pair, joint)] < 0 || roles[role_limb(pair + 1, joint)] < 0)
         joint--;
-    }
     return v3_lerp(places[roles[role_limb(pair, joint)]], places[roles[role_limb(pair + 1, joint)]], 0.5f);
 }
 
 float sn_four_legged_tilt(vec3 hips, vec3 feet, vec3 chest, vec3 hands) {
-    vec3 legs = v3_sub(feet, hips), arms = v3_sub(hands, chest), down = legs;
+    vec3 legs = v3_sub(feet, hips);
+    vec3 arms = v3_sub(hands, chest);
+    vec3 down = legs;
     if (v3_angle(legs, arms) < radiansf(PARALLEL_LIMBS)) /* Or else it stretches, with its forelegs along the floor. */
         down = v3_add(legs, arms);
     if (v3_angle(legs, arms) > radiansf(OPPOSED_LIMBS) ||
@@ -78,8 +78,10 @@ float sn_four_legged_tilt(vec3 hips, vec3 feet, vec3 chest, vec3 hands) {
 bool sn_stands_on_all_fours(const int *roles, const vec3 *places) {
     if (roles[role_limb(SN_ARMS, SN_END)] < 0 || roles[role_limb(SN_ARMS + 1, SN_END)] < 0)
         return false;
-    vec3 hips = pair_centre(roles, places, SN_LEGS, SN_UPPER), feet = pair_centre(roles, places, SN_LEGS, SN_TOES);
-    vec3 chest = pair_centre(roles, places, SN_ARMS, SN_UPPER), hands = pair_centre(roles, places, SN_ARMS, SN_TOES);
+    vec3 hips = pair_centre(roles, places, SN_LEGS, SN_UPPER);
+    vec3 feet = pair_centre(roles, places, SN_LEGS, SN_TOES);
+    vec3 chest = pair_centre(roles, places, SN_ARMS, SN_UPPER);
+    vec3 hands = pair_centre(roles, places, SN_ARMS, SN_TOES);
     return sn_four_legged_tilt(hips, feet, chest, hands) < radiansf(MOST_FLOOR_SLOPE);
 }
 

@@ -53,15 +53,21 @@ static const struct entry {
 
 /* Splits lower-case letters into words of the dictionary. Returns their count, or 0 where they do not split. */
 static int split(const char *text, int length, int *meanings) {
-    int from[LONGEST_TOKEN + 1], meaning[LONGEST_TOKEN + 1], words[LONGEST_TOKEN + 1] = {0};
+    int from[LONGEST_TOKEN + 1];
+    int meaning[LONGEST_TOKEN + 1];
+    int words[LONGEST_TOKEN + 1] = {0};
     for (int at = 0; at < length; at++) {
         for (int e = 0; (at == 0 || words[at] > 0) && e < SN_COUNT(dictionary); e++) {
             bool letter = dictionary[e].meaning == LEFT_LETTER || dictionary[e].meaning == RIGHT_LETTER;
             for (const char *word = dictionary[e].words; *word; word += *word == ' ') {
-                int size = (int)strcspn(word, " "), end = at + size;
+                int size = (int)strcspn(word, " ");
+                int end = at + size;
                 if (end <= length && *word == text[at] && memcmp(word, text + at, (size_t)size) == 0 &&
-                    (!letter || at == 0 || end == length) && (words[end] == 0 || words[end] > words[at] + 1))
-                    from[end] = at, meaning[end] = dictionary[e].meaning, words[end] = words[at] + 1;
+                    (!letter || at == 0 || end == length) && (words[end] == 0 || words[end] > words[at] + 1)) {
+                    from[end] = at;
+                    meaning[end] = dictionary[e].meaning;
+                    words[end] = words[at] + 1;
+                }
                 word += size;
             }
         }
@@ -78,12 +84,17 @@ typedef struct reading {
 
 static void read_word(reading *r, int word) {
     sn_meaning *m = &r->meaning;
-    if (word == LEFT || word == RIGHT)
-        m->side = word == LEFT ? SN_LEFT : SN_RIGHT, r->spelled_side = true;
-    else if ((word == LEFT_LETTER || word == RIGHT_LETTER) && !r->spelled_side)
+    if (word == LEFT || word == RIGHT) {
+        m->side = word == LEFT ? SN_LEFT : SN_RIGHT;
+        r->spelled_side = true;
+    } else if ((word == LEFT_LETTER || word == RIGHT_LETTER) && !r->spelled_side)
         m->side = word == LEFT_LETTER ? SN_LEFT : SN_RIGHT;
-    r->upper |= word == UPPER, r->lower |= word == LOWER, r->fore |= word == FORE;
-    m->front |= word == FRONT, m->hind |= word == HIND, m->helper |= word == HELPER;
+    r->upper |= word == UPPER;
+    r->lower |= word == LOWER;
+    r->fore |= word == FORE;
+    m->front |= word == FRONT;
+    m->hind |= word == HIND;
+    m->helper |= word == HELPER;
 
     /* The last part named is the most exact, as in LeftHandThumb; but not in IndexFinger or Tail_Mid. */
     bool of_finger = m->word >= SN_WORD_THUMB && m->word <= SN_WORD_LITTLE;
@@ -94,7 +105,8 @@ static void read_word(reading *r, int word) {
 
 static void read_token(reading *r, const char *token, int length) {
     /* A prefix may be joined on, as in "mixamorigleftarm". */
-    int meanings[LONGEST_TOKEN], count = split(token, length, meanings);
+    int meanings[LONGEST_TOKEN];
+    int count = split(token, length, meanings);
     for (int at = 1; count == 0 && at < length; at++)
         if (strncmp(token + at, "left", 4) == 0 || strncmp(token + at, "right", 5) == 0)
             count = split(token + at, length - at, meanings);

@@ -28,15 +28,19 @@ static void move_centres(const sn_weighted *w, const double *areas, const int *l
     }
     for (int v = 0; v < w->mesh.vertex_count; v += step) {
         centre *c = &centres[labels[v]];
-        c->area += (float)areas[v], c->place = v3_madd(c->place, w->mesh.positions[v], (float)areas[v]);
+        c->area += (float)areas[v];
+        c->place = v3_madd(c->place, w->mesh.positions[v], (float)areas[v]);
         for (int i = 0; i < w->skin[v].count; i++)
             c->weights[w->skin[v].bones[i]] += (float)areas[v] * w->skin[v].weights[i];
     }
     for (centre *c = centres; c < centres + count; c++) {
         float share = c->area > 1e-30f ? 1 / c->area : 0;
-        c->place = v3_scale(c->place, share), c->length2 = share > 0 ? 0 : INFINITY;
-        for (int b = 0; b < w->bone_count; b++)
-            c->weights[b] *= share, c->length2 += squaref(c->weights[b]);
+        c->place = v3_scale(c->place, share);
+        c->length2 = share > 0 ? 0 : INFINITY;
+        for (int b = 0; b < w->bone_count; b++) {
+            c->weights[b] *= share;
+            c->length2 += squaref(c->weights[b]);
+        }
     }
 }
 
@@ -48,11 +52,15 @@ static int assign(const sn_weighted *w, const centre *centres, int count, int st
         float least = INFINITY;
         for (int c = 0; c < count; c++) {
             float d = distance2(w, v, &centres[c]);
-            if (d < least)
-                least = d, labels[v] = c;
+            if (d < least) {
+                least = d;
+                labels[v] = c;
+            }
         }
-        if (least * centres[labels[v]].area > most)
-            most = least * centres[labels[v]].area, farthest = v;
+        if (least * centres[labels[v]].area > most) {
+            most = least * centres[labels[v]].area;
+            farthest = v;
+        }
     }
     return farthest;
 }

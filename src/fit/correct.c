@@ -40,8 +40,12 @@ typedef struct learner {
 } learner;
 
 static void forget_model(learner *l) {
-    sinew_correctives_destroy(l->correctives), sinew_pose_destroy(l->pose), sinew_skeleton_destroy(l->skeleton);
-    l->correctives = NULL, l->pose = NULL, l->skeleton = NULL;
+    sinew_correctives_destroy(l->correctives);
+    sinew_pose_destroy(l->pose);
+    sinew_skeleton_destroy(l->skeleton);
+    l->correctives = NULL;
+    l->pose = NULL;
+    l->skeleton = NULL;
 }
 
 static sinew_status read_model(learner *l, sinew_report *report) {
@@ -79,7 +83,8 @@ static void weigh_region(const learner *l, const vec3 *offsets, double *shares) 
         const sn_skin *skin = index < 0 ? NULL : &l->model->skins[index];
         for (size_t v = 0, at = 0; v < (size_t)part->vertex_count; v++) {
             double size = v3_length2(offsets[(size_t)part->first_vertex + v]);
-            total += size, shares[part->node] += skin ? 0 : size;
+            total += size;
+            shares[part->node] += skin ? 0 : size;
             for (int k = 0; skin && k < primitive->influence_count; k++, at++)
                 if (primitive->joints[at] < skin->joint_count)
                     shares[skin->joints[primitive->joints[at]]] += size * primitive->weights[at];
@@ -111,15 +116,18 @@ static void choose_joints(const learner *l, example *e, const double *own, doubl
 
 static sinew_status study_example(learner *l, example *e, vec3 *offsets, double *shares, sinew_report *report) {
     int node_count = l->model->node_count;
-    e->rotations = SN_NEW(l->pool, quat, node_count), e->drives = SN_NEW(l->pool, bool, node_count);
+    e->rotations = SN_NEW(l->pool, quat, node_count);
+    e->drives = SN_NEW(l->pool, bool, node_count);
     if (l->pool->failed || !find_offsets(l, e, offsets))
         return SN_NO_MEMORY(report);
     if (e->sculpt.clip < 0)
         return SINEW_OK;
     for (int node = 0; node < node_count; node++)
         e->rotations[node] = l->frame.locals[node].rotation;
-    for (int i = 0; i < l->options->joint_count; i++)
-        e->drive_count += !e->drives[l->options->joints[i]], e->drives[l->options->joints[i]] = true;
+    for (int i = 0; i < l->options->joint_count; i++) {
+        e->drive_count += !e->drives[l->options->joints[i]];
+        e->drives[l->options->joints[i]] = true;
+    }
     memset(shares, 0, (size_t)node_count * sizeof *shares);
     weigh_region(l, offsets, shares);
     choose_joints(l, e, shares, shares + node_count);
@@ -157,11 +165,14 @@ static sinew_status tell_apart(learner *l, sinew_report *report) {
                 int best = -1;
                 double farthest = TURNED;
                 for (int node = 0; node < l->model->node_count && l->options->joint_count == 0; node++)
-                    if (!a->drives[node] && rotation_distance2(a->rotations[node], b->rotations[node]) > farthest)
-                        best = node, farthest = rotation_distance2(a->rotations[node], b->rotations[node]);
-                if (best >= 0)
-                    a->drives[best] = changed = true, a->drive_count++;
-                else if (pose_distance2(l, a, b) <= TURNED)
+                    if (!a->drives[node] && rotation_distance2(a->rotations[node], b->rotations[node]) > farthest) {
+                        best = node;
+                        farthest = rotation_distance2(a->rotations[node], b->rotations[node]);
+                    }
+                if (best >= 0) {
+                    a->drives[best] = changed = true;
+                    a->drive_count++;
+                } else if (pose_distance2(l, a, b) <= TURNED)
                     return SN_FAIL(report, SINEW_ERROR_INPUT,
                                    "%s and %s: the driving joints are turned alike in both; make them one sculpt",
                                    b->sculpt.name, a->sculpt.name);
@@ -209,7 +220,8 @@ static bool make_driver(learner *l, example *const *members, int count, sn_drive
             driver->joints[driver->joint_count++] = node;
     for (; driver->sample_count < count; driver->sample_count++)
         write_sample(driver, members[driver->sample_count]->rotations, NULL);
-    write_sample(driver, NULL, l->bind.locals), keep_silence(driver);
+    write_sample(driver, NULL, l->bind.locals);
+    keep_silence(driver);
     for (int i = 0; l->options->width == 0 && i < driver->sample_count; i++)
         driver->width += (float)(0.65 * sqrt(sample_gap2(driver, i, driver->sample_count)) / driver->sample_count);
 
@@ -265,8 +277,10 @@ static sinew_status learn_group(learner *l, example *const *members, int count, 
     if (l->target_count == before)
         sn_warn_doubtful(report, "%s: it does not differ from the model, so it gets no morph target",
                          members[0]->sculpt.name);
-    for (int i = 0; i < count; i++)
-        members[i]->learnt = true, sn_pool_free(l->pool, members[i]->offsets);
+    for (int i = 0; i < count; i++) {
+        members[i]->learnt = true;
+        sn_pool_free(l->pool, members[i]->offsets);
+    }
     return read_model(l, report);
 }
 
@@ -276,7 +290,8 @@ static sinew_status learn_all(learner *l, sinew_report *report) {
         example *first = l->examples;
         for (example *e = l->examples; e < l->examples + l->count; e++)
             first = !e->learnt && (first->learnt || e->drive_count < first->drive_count) ? e : first;
-        members[0] = first, count = 1;
+        members[0] = first;
+        count = 1;
         for (example *e = first + 1; first->drive_count > 0 && e < l->examples + l->count; e++)
             if (!e->learnt && same_joints(l, e, first))
                 members[count++] = e;
@@ -294,11 +309,14 @@ static bool measure(learner *l, vec3 *offsets, sinew_fit_result *result) {
             return false;
         for (int v = 0; e->sculpt.clip >= 0 && v < l->surface.vertex_count; v++, count++) {
             float distance = v3_distance(e->shape[v], l->surface.positions[v]);
-            sum += squaref(distance), filled.max_error = maxf(filled.max_error, distance);
+            sum += squaref(distance);
+            filled.max_error = maxf(filled.max_error, distance);
         }
     }
-    filled.rms_error = (float)sqrt(sum / fmax(count, 1)), filled.diagonal = l->diagonal;
-    filled.target_count = l->target_count, filled.reached = filled.max_error <= 1e-5f * l->diagonal;
+    filled.rms_error = (float)sqrt(sum / fmax(count, 1));
+    filled.diagonal = l->diagonal;
+    filled.target_count = l->target_count;
+    filled.reached = filled.max_error <= 1e-5f * l->diagonal;
     sized_copy(result, &filled);
     return true;
 }
@@ -307,7 +325,8 @@ static sinew_status list_examples(learner *l, const sinew_shapes *shapes, sinew_
     int posed = 0;
     for (int i = 0; i < l->count; i++) {
         example *e = &l->examples[i];
-        e->shape = shapes->shapes[i], e->sculpt.clip = -1;
+        e->shape = shapes->shapes[i];
+        e->sculpt.clip = -1;
         if (l->options->sculpts.data)
             e->sculpt = *(const sinew_sculpt *)array_at(l->options->sculpts, (size_t)i, sizeof e->sculpt);
         char name[32];
@@ -328,7 +347,8 @@ static sinew_status correct(learner *l, const sinew_shapes *shapes, sinew_fit_re
         return SN_NO_MEMORY(report);
     SN_TRY(sn_surface_gather(l->model, &l->bind, SN_SURFACE_SCENE, l->pool, &l->surface, report));
     SN_TRY(sn_shapes_check(shapes, l->model, &l->surface, report));
-    l->diagonal = v3_distance(l->surface.low, l->surface.high), l->count = shapes->count;
+    l->diagonal = v3_distance(l->surface.low, l->surface.high);
+    l->count = shapes->count;
     l->examples = SN_NEW(l->pool, example, l->count);
     vec3 *offsets = SN_RAW(l->pool, vec3, l->surface.vertex_count);
     double *shares = SN_NEW(l->pool, double, 2 * l->model->node_count);

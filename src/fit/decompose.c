@@ -27,7 +27,9 @@ static void drop_targets(sinew_model *model, int index) {
     sn_mesh *mesh = &model->meshes[index];
     for (int p = 0; p < mesh->primitive_count; p++)
         mesh->primitives[p].targets = NULL;
-    mesh->target_count = 0, mesh->target_weights = NULL, mesh->target_names = NULL;
+    mesh->target_count = 0;
+    mesh->target_weights = NULL;
+    mesh->target_names = NULL;
     sn_mesh_drop_drivers(mesh);
     for (int node = 0; node < model->node_count; node++)
         if (model->nodes[node].mesh == index)
@@ -38,8 +40,10 @@ static void drop_targets(sinew_model *model, int index) {
 static sinew_status clear_motion(sinew_model *model, sinew_report *report) {
     int targets = 0, clips = model->clip_count, skins = model->skin_count;
     for (int mesh = 0; mesh < model->mesh_count; mesh++)
-        if (sn_mesh_has_drivers(&model->meshes[mesh]))
-            targets += model->meshes[mesh].target_count, drop_targets(model, mesh);
+        if (sn_mesh_has_drivers(&model->meshes[mesh])) {
+            targets += model->meshes[mesh].target_count;
+            drop_targets(model, mesh);
+        }
     for (int clip = 0; clip < model->clip_count; clip++)
         for (int c = 0; c < model->clips[clip].channel_count; c++) {
             const sn_channel *channel = &model->clips[clip].channels[c];

@@ -34,7 +34,9 @@ static bool choose_frames(const sn_examples *all, int count, sn_pool *pool, sn_s
             vec3 p = shape_at(all, vertex, frame);
             for (int block = 0; block < all->blocks; block++) {
                 lane_vec d = examples_shape(all, vertex)[block];
-                d.x -= p.x, d.y -= p.y, d.z -= p.z;
+                d.x -= p.x;
+                d.y -= p.y;
+                d.z -= p.z;
                 distances[block] += lv_dot(d, d);
             }
         }
@@ -43,7 +45,8 @@ static bool choose_frames(const sn_examples *all, int count, sn_pool *pool, sn_s
                 nearest[f] = lanes_get(distances, f);
                 sample->nearest_frames[f] = taken;
             }
-        nearest[frame] = -1, sample->nearest_frames[frame] = taken;
+        nearest[frame] = -1;
+        sample->nearest_frames[frame] = taken;
         for (int f = 0; f < all->frame_count; f++)
             frame = nearest[f] > nearest[frame] ? f : frame;
     }
@@ -69,13 +72,15 @@ static cluster measure_cluster(const sketch *sketches, const float *masses, cons
         mass += m;
         for (int k = 0; k < SKETCH_WIDTH; k++) {
             float d = sketches[order[i]].at[k] - origin[k];
-            sums[k] += m * d, squares[k] += m * d * d;
+            sums[k] += m * d;
+            squares[k] += m * d * d;
         }
     }
     cluster c = {first, count, 0, order[first], 0, 0};
     for (int k = 0; k < SKETCH_WIDTH; k++) {
         squares[k] -= sums[k] * sums[k] / mass;
-        c.spread += squares[k], c.axis = squares[k] > squares[c.axis] ? k : c.axis;
+        c.spread += squares[k];
+        c.axis = squares[k] > squares[c.axis] ? k : c.axis;
     }
     c.middle = origin[c.axis] + sums[c.axis] / mass;
     return c;
@@ -149,8 +154,10 @@ bool sn_sample_make(const sn_examples *all, int most_vertices, int most_frames, 
     for (int first = 0, taken = 0; taken < count; first += clusters[starts[first]].count, taken++) {
         cluster c = clusters[starts[first]];
         int vertex = order[first + random_below(&random, c.count)];
-        for (int i = first; i < first + c.count; i++)
-            sample->nearest_vertices[order[i]] = taken, few->masses[taken] += all->masses[order[i]];
+        for (int i = first; i < first + c.count; i++) {
+            sample->nearest_vertices[order[i]] = taken;
+            few->masses[taken] += all->masses[order[i]];
+        }
         few->rest[taken] = all->rest[vertex];
         for (int f = 0; f < frame_count; f++)
             lv_set(examples_shape(few, taken) + f / LANES, f % LANES, shape_at(all, vertex, sample->frames[f]));

@@ -40,7 +40,8 @@ static void choose_seeds(bumps *b, int most, float *gaps) {
             seed = gaps[v] > gaps[seed] ? v : seed;
         if (gaps[seed] < 1e-3f)
             return;
-        b->seeds[b->count++] = seed, b->radius2 = 6 * gaps[seed];
+        b->seeds[b->count++] = seed;
+        b->radius2 = 6 * gaps[seed];
         for (int v = 0; v < w->mesh.vertex_count; v++)
             gaps[v] = minf(gaps[v], distance2(w, v, seed));
     }
@@ -55,10 +56,14 @@ static void add_bumps(const bumps *b, int vertex, sn_carriers *skin) {
         float height = squaref(maxf(1 - distance2(w, vertex, b->seeds[k]) / b->radius2, 0));
         int at = room + 1;
         for (; at > 0 && heights[at - 1] < height; at--)
-            if (at <= room)
-                heights[at] = heights[at - 1], which[at] = which[at - 1];
-        if (at <= room)
-            heights[at] = height, which[at] = k;
+            if (at <= room) {
+                heights[at] = heights[at - 1];
+                which[at] = which[at - 1];
+            }
+        if (at <= room) {
+            heights[at] = height;
+            which[at] = k;
+        }
     }
     for (int i = 0; i < room && heights[i] > heights[room]; i++) {
         skin->bones[skin->count] = (uint16_t)(w->bone_count + which[i]);
@@ -80,8 +85,10 @@ static sinew_status add_extra_weights(sinew_model *model, int count, sn_pool *po
         return SN_NO_MEMORY(report);
     choose_seeds(&b, count, gaps);
     sn_affine_invert(&w->to_unit, &from_unit);
-    for (int bone = 0; bone < w->bone_count; bone++)
-        nodes[bone] = w->nodes[bone], binds[bone] = w->bind.worlds[nodes[bone]];
+    for (int bone = 0; bone < w->bone_count; bone++) {
+        nodes[bone] = w->nodes[bone];
+        binds[bone] = w->bind.worlds[nodes[bone]];
+    }
     for (int k = 0; k < b.count; k++) {
         const sn_carriers *seed = &w->skin[b.seeds[k]];
         int parent = seed->bones[heaviest(seed)], bone = w->bone_count + k;

@@ -25,7 +25,9 @@ bool sn_fit_make(const sn_examples *examples, int capacity, int max_influences, 
 
 void sn_fit_copy(sn_fit *to, const sn_fit *from) {
     const sn_examples *examples = from->examples;
-    to->bone_count = from->bone_count, to->fixed_count = from->fixed_count, to->error = from->error;
+    to->bone_count = from->bone_count;
+    to->fixed_count = from->fixed_count;
+    to->error = from->error;
     memcpy(to->bones, from->bones, (size_t)from->bone_count * (size_t)examples->blocks * sizeof *to->bones);
     memcpy(to->skin, from->skin, (size_t)examples->vertex_count * sizeof *to->skin);
     memcpy(to->errors, from->errors, (size_t)examples->vertex_count * sizeof *to->errors);

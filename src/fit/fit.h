@@ -107,9 +107,16 @@ static inline lane_vec fit_residual(const sn_fit *fit, const sn_carriers *skin, 
 }
 /* The distinct products of two of (x, y, z, 1), row by row from the diagonal on. */
 static inline void point_products(vec3 p, float products[10]) {
-    products[0] = p.x * p.x, products[1] = p.x * p.y, products[2] = p.x * p.z, products[3] = p.x;
-    products[4] = p.y * p.y, products[5] = p.y * p.z, products[6] = p.y;
-    products[7] = p.z * p.z, products[8] = p.z, products[9] = 1;
+    products[0] = p.x * p.x;
+    products[1] = p.x * p.y;
+    products[2] = p.x * p.z;
+    products[3] = p.x;
+    products[4] = p.y * p.y;
+    products[5] = p.y * p.z;
+    products[6] = p.y;
+    products[7] = p.z * p.z;
+    products[8] = p.z;
+    products[9] = 1;
 }
 
 #endif

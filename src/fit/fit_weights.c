@@ -28,9 +28,16 @@ static inline void tabulate_gaps(void *context, int begin, int end, int worker) 
                 const lane_vec *from = fit_bone(fit, a)[block].c, *to = fit_bone(fit, b)[block].c;
                 lane_vec x = lv_sub(from[0], to[0]), y = lv_sub(from[1], to[1]), z = lv_sub(from[2], to[2]);
                 lane_vec t = lv_sub(from[3], to[3]);
-                s[0] += lv_dot(x, x), s[1] += lv_dot(x, y), s[2] += lv_dot(x, z), s[3] += lv_dot(x, t);
-                s[4] += lv_dot(y, y), s[5] += lv_dot(y, z), s[6] += lv_dot(y, t);
-                s[7] += lv_dot(z, z), s[8] += lv_dot(z, t), s[9] += lv_dot(t, t);
+                s[0] += lv_dot(x, x);
+                s[1] += lv_dot(x, y);
+                s[2] += lv_dot(x, z);
+                s[3] += lv_dot(x, t);
+                s[4] += lv_dot(y, y);
+                s[5] += lv_dot(y, z);
+                s[6] += lv_dot(y, t);
+                s[7] += lv_dot(z, z);
+                s[8] += lv_dot(z, t);
+                s[9] += lv_dot(t, t);
             }
             static const float twice_off_diagonal[10] = {1, 2, 2, 2, 1, 2, 2, 1, 2, 1};
             for (int k = 0; k < 10; k++) {
@@ -75,9 +82,15 @@ static inline void slopes_of(const vertex *v, const int bones[4], float slopes[4
     lanes sa = {0}, sb = {0}, sc = {0}, sd = {0};
     for (int k = 0; k < 4 * v->fit->examples->blocks; k++) {
         lane_vec r = pull[k];
-        sa += lv_dot(a[k], r), sb += lv_dot(b[k], r), sc += lv_dot(c[k], r), sd += lv_dot(d[k], r);
+        sa += lv_dot(a[k], r);
+        sb += lv_dot(b[k], r);
+        sc += lv_dot(c[k], r);
+        sd += lv_dot(d[k], r);
     }
-    slopes[0] = lanes_sum(sa), slopes[1] = lanes_sum(sb), slopes[2] = lanes_sum(sc), slopes[3] = lanes_sum(sd);
+    slopes[0] = lanes_sum(sa);
+    slopes[1] = lanes_sum(sb);
+    slopes[2] = lanes_sum(sc);
+    slopes[3] = lanes_sum(sd);
 }
 
 static inline void add_prior(vertex *v, const sn_carriers *skin, float share) {
@@ -87,8 +100,11 @@ static inline void add_prior(vertex *v, const sn_carriers *skin, float share) {
             slot++;
         if (slot == PRIOR_SLOTS)
             continue;
-        if (slot == v->prior_count)
-            v->prior_count++, v->prior_bones[slot] = skin->bones[i], v->prior_weights[slot] = 0;
+        if (slot == v->prior_count) {
+            v->prior_count++;
+            v->prior_bones[slot] = skin->bones[i];
+            v->prior_weights[slot] = 0;
+        }
         v->prior_weights[slot] += share * skin->weights[i];
     }
 }
@@ -124,7 +140,8 @@ static inline void begin_vertex(vertex *v, const weights_task *task, int index) 
             add_prior(v, &fit->earlier_skin[fit->neighbors->neighbors[first + i]], (1 - own) / (float)count);
         v->damping += 2 * task->smoothing;
     }
-    v->pool.count = 0, v->pool.least_gap = v->damping;
+    v->pool.count = 0;
+    v->pool.least_gap = v->damping;
 }
 
 /* The pool of the vertex's own bones alone. */
@@ -138,8 +155,10 @@ static inline void pool_own_bones(vertex *v) {
         for (int k = 0; k < 4; k++)
             bones[k] = before->bones[mini(i + k, n - 1)];
         slopes_of(v, bones, slopes);
-        for (int k = 0; k < 4; k++)
-            pool->bones[i + k] = bones[k], pool->linear[i + k] = slopes[k];
+        for (int k = 0; k < 4; k++) {
+            pool->bones[i + k] = bones[k];
+            pool->linear[i + k] = slopes[k];
+        }
     }
     for (int i = 0; i < n; i++) {
         pool->gaps[i][i] = 0;
@@ -289,10 +308,12 @@ static inline void measure_losses(vertex *v, const simplex *s, float *losses) {
         simplex without;
         int bone = v->pool.bones[s->members[i]];
         simplex_copy(&without, s);
-        if (s->count > 1)
-            simplex_drop(&without, i), simplex_trim(&without, s->count);
-        else
+        if (s->count > 1) {
+            simplex_drop(&without, i);
+            simplex_trim(&without, s->count);
+        } else {
             start_elsewhere(v, &without, NULL, bone);
+        }
         if (without.cost - s->cost > 0.02 * v->error)
             exchange_bones(v, &without, NULL, bone, 1);
         losses[i] = (float)(without.cost - s->cost);
@@ -319,8 +340,10 @@ static inline void store_weights(const vertex *v, const simplex *s, sn_carriers 
     for (int i = 0; i < s->count; i++)
         sum += s->weights[i];
     skin->count = s->count;
-    for (int i = 0; i < s->count; i++)
-        skin->bones[i] = (uint16_t)v->pool.bones[s->members[i]], skin->weights[i] = (float)(s->weights[i] / sum);
+    for (int i = 0; i < s->count; i++) {
+        skin->bones[i] = (uint16_t)v->pool.bones[s->members[i]];
+        skin->weights[i] = (float)(s->weights[i] / sum);
+    }
 }
 
 static inline void solve_vertex(vertex *v, const weights_task *task, int index) {
@@ -351,9 +374,11 @@ static inline void solve_vertices(void *context, int begin, int end, int worker)
     const weights_task *task = context;
     const sn_fit *fit = task->fit;
     vertex v;
-    v.fit = fit, v.half = 0.5f / (1 - fit->locality);
+    v.fit = fit;
+    v.half = 0.5f / (1 - fit->locality);
     lanes *work = fit->work + (size_t)worker * fit->work_size;
-    v.pull = (lane_affine *)work, v.rows = work + 12 * fit->examples->blocks;
+    v.pull = (lane_affine *)work;
+    v.rows = work + 12 * fit->examples->blocks;
     for (int index = begin; index < end; index++) {
         bool affected = !task->removed;
         for (int i = 0; !affected && i < fit->skin[index].count; i++)

@@ -54,8 +54,10 @@ static double joining_cost(const sn_fit *fit, int a, int b, joint *found) {
 
 /* Prim's spanning tree, from the given root. */
 static void span_tree(sn_fit *fit, int root, int *parents, double *costs, joint *joints) {
-    for (int b = 0; b < fit->bone_count; b++)
-        costs[b] = INFINITY, parents[b] = b == root ? -1 : root;
+    for (int b = 0; b < fit->bone_count; b++) {
+        costs[b] = INFINITY;
+        parents[b] = b == root ? -1 : root;
+    }
     for (int newest = root; newest >= 0;) {
         costs[newest] = -1;
         int next = -1;
@@ -64,8 +66,11 @@ static void span_tree(sn_fit *fit, int root, int *parents, double *costs, joint 
                 continue;
             joint found;
             double cost = joining_cost(fit, newest, b, &found);
-            if (cost < costs[b])
-                costs[b] = cost, parents[b] = newest, joints[b] = found;
+            if (cost < costs[b]) {
+                costs[b] = cost;
+                parents[b] = newest;
+                joints[b] = found;
+            }
             next = next < 0 || costs[b] < costs[next] ? b : next;
         }
         newest = next;
@@ -121,7 +126,8 @@ void sn_fit_close_links(sn_fit *fit) {
             sn_link link = fit->links[b];
             if (closed[b] || (link.parent >= 0 && !closed[link.parent]))
                 continue;
-            closed[b] = true, left--;
+            closed[b] = true;
+            left--;
             for (int block = 0; link.parent >= 0 && block < fit->examples->blocks; block++) {
                 lane_affine *map = fit_bone(fit, b) + block;
                 lane_vec wanted = la_point(fit_bone(fit, link.parent) + block, link.pivot);

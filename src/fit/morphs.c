@@ -9,7 +9,9 @@ static vec3 undo_map(const vec3 columns[3], vec3 offset) {
     for (int k = 0; k < 3; k++)
         rows[k] = d3(d3_dot(c[k], c[0]), d3_dot(c[k], c[1]), d3_dot(c[k], c[2]));
     double damping = 1e-8 * (rows[0].x + rows[1].y + rows[2].z);
-    rows[0].x += damping, rows[1].y += damping, rows[2].z += damping;
+    rows[0].x += damping;
+    rows[1].y += damping;
+    rows[2].z += damping;
     dvec3 x = d3_cross(rows[1], rows[2]), y = d3_cross(rows[2], rows[0]), z = d3_cross(rows[0], rows[1]);
     double determinant = d3_dot(rows[0], x);
     b = d3(d3_dot(c[0], b), d3_dot(c[1], b), d3_dot(c[2], b));
@@ -71,8 +73,10 @@ static bool turn_normals(sinew_model *model, const sn_primitive *primitive, sn_t
     for (int i = 0; after && i + 2 < primitive->index_count; i += 3) {
         const uint32_t *corners = primitive->indices + i;
         vec3 p[3], q[3];
-        for (int k = 0; k < 3; k++)
-            p[k] = primitive->positions[corners[k]], q[k] = v3_add(p[k], target->positions[corners[k]]);
+        for (int k = 0; k < 3; k++) {
+            p[k] = primitive->positions[corners[k]];
+            q[k] = v3_add(p[k], target->positions[corners[k]]);
+        }
         for (int k = 0; k < 3; k++) {
             before[corners[k]] = v3_add(before[corners[k]], v3_cross(v3_sub(p[1], p[0]), v3_sub(p[2], p[0])));
             after[corners[k]] = v3_add(after[corners[k]], v3_cross(v3_sub(q[1], q[0]), v3_sub(q[2], q[0])));

@@ -15,7 +15,8 @@ static const float TWIN_DISTANCE = 1e-7f, UNMOVED_DISTANCE = 1e-5f; /* In shares
 int *sn_find_twins(vec3 *positions, int count, sn_pool *pool, int *original_count) {
     sn_pool scratch = sn_pool_make(&pool->allocator);
     sn_weld weld;
-    int *twins = SN_NEW(pool, int, count), *firsts = SN_NEW(&scratch, int, count);
+    int *twins = SN_NEW(pool, int, count);
+    int *firsts = SN_NEW(&scratch, int, count);
     float tolerance = TWIN_DISTANCE * sn_points_extent(positions, count, NULL, NULL);
     bool made = twins && firsts && sn_weld_make(&(sn_trimesh){count, 0, positions, NULL}, tolerance, &scratch, &weld);
     for (int v = 0, found = 0; made && v < count; v++) {
@@ -87,10 +88,16 @@ static bool is_unmoved(const attempt *a, int vertex, int rest_vertex) {
 
 /* `targets` has the rest shape's vertex for each of the shape's. `places` is scratch, an int a vertex. */
 static bool pairing_holds(const attempt *a, const int *targets, int *places) {
-    int edges = 0, kept_edges = 0, twins = 0, parted = 0, joined = 0;
+    int edges = 0;
+    int kept_edges = 0;
+    int twins = 0;
+    int parted = 0;
+    int joined = 0;
     memset(places, -1, (size_t)a->count * sizeof *places);
     for (int v = 0; v < a->count; v++) {
-        int first = a->adjacency.starts[v], degree = a->adjacency.starts[v + 1] - first, kept = 0;
+        int first = a->adjacency.starts[v];
+        int degree = a->adjacency.starts[v + 1] - first;
+        int kept = 0;
         for (int i = first; i < first + degree; i++)
             kept += is_edge(a->rest, targets[v], targets[a->adjacency.neighbors[i]]);
         if (kept < mini(degree, 2))
@@ -117,10 +124,15 @@ static int count_unmoved(const attempt *a, const int *targets) {
 
 /* How well the `size` vertices of the rest shape from `start` on fit the shape's from `place` on: from 0 to 2. */
 static float fit_of(const attempt *a, int start, int size, int place) {
-    int samples = mini(size, SAMPLES), edges = 0, kept = 0, unmoved = 0;
+    int samples = mini(size, SAMPLES);
+    int edges = 0;
+    int kept = 0;
+    int unmoved = 0;
     for (int s = 0; s < samples; s++) {
-        int offset = samples > 1 ? (int)((int64_t)s * (size - 1) / (samples - 1)) : 0, v = place + offset;
-        int first = a->adjacency.starts[v], end = mini(a->adjacency.starts[v + 1], first + SAMPLES);
+        int offset = samples > 1 ? (int)((int64_t)s * (size - 1) / (samples - 1)) : 0;
+        int v = place + offset;
+        int first = a->adjacency.starts[v];
+        int end = mini(a->adjacency.starts[v + 1], first + SAMPLES);
         unmoved += is_unmoved(a, v, start + offset);
         edges += end - first;
         for (int i = first; i < end; i++) {
@@ -157,7 +169,8 @@ static void place_objects(const attempt *a, bool *placed, int *targets) {
 
 static bool try_pairing(attempt *a, sn_pool *pool, int *sources, sn_pairing *outcome) {
     const sn_rest_shape *rest = a->rest;
-    int *in_order = sn_sets_make(a->count, pool), *by_object = SN_NEW(pool, int, a->count);
+    int *in_order = sn_sets_make(a->count, pool);
+    int *by_object = SN_NEW(pool, int, a->count);
     int *places = SN_RAW(pool, int, a->count);
     bool *placed = SN_NEW(pool, bool, rest->object_count);
     if (pool->failed || !fold_edges(a->shape, a->twins, a->count, pool, &a->adjacency))
@@ -181,7 +194,8 @@ static bool try_pairing(attempt *a, sn_pool *pool, int *sources, sn_pairing *out
 
 bool sn_pair_vertices(const sn_rest_shape *rest, const sn_trimesh *shape, sn_pool *scratch, int *sources,
                       sn_pairing *outcome) {
-    int original_count = 0, all = rest->mesh.vertex_count;
+    int original_count = 0;
+    int all = rest->mesh.vertex_count;
     attempt a = {rest, shape, sn_find_twins(shape->positions, shape->vertex_count, scratch, &original_count), {0}, 0};
     *outcome = SN_COUNTS_DIFFER;
     if (!a.twins)
@@ -203,10 +217,12 @@ bool sn_pair_vertices(const sn_rest_shape *rest, const sn_trimesh *shape, sn_poo
 
 bool sn_looks_in_order(const sn_rest_shape *rest, const vec3 *positions, int count) {
     /* An edge may grow to this many times its length, and by this share of the extent besides. */
-    const float most_stretch = 3, slack = 0.02f;
+    const float most_stretch = 3;
+    const float slack = 0.02f;
     for (int t = 0; count == rest->mesh.vertex_count && t < rest->mesh.triangle_count; t++) {
         for (int c = 0; c < 3; c++) {
-            uint32_t from = rest->mesh.triangles[t][c], to = rest->mesh.triangles[t][(c + 1) % 3];
+            uint32_t from = rest->mesh.triangles[t][c];
+            uint32_t to = rest->mesh.triangles[t][(c + 1) % 3];
             float before = v3_distance2(rest->mesh.positions[from], rest->mesh.positions[to]);
             if (v3_distance2(positions[from], positions[to]) >
                 squaref(most_stretch) * before + squaref(slack * rest->extent))

@@ -41,7 +41,10 @@ static sn_skin *skin_of(const refit *r, const sn_part *part) {
 /* Leaves the parts that have no skin out of the surface. */
 static bool keep_skinned_parts(refit *r) {
     sn_surface *surface = &r->surface;
-    int *sources = r->sources = SN_RAW(r->pool, int, surface->vertex_count), kept = 0, vertices = 0, triangles = 0;
+    int *sources = r->sources = SN_RAW(r->pool, int, surface->vertex_count);
+    int kept = 0;
+    int vertices = 0;
+    int triangles = 0;
     if (!sources)
         return false;
     for (int i = 0; i < surface->part_count; i++) {
@@ -56,7 +59,8 @@ static bool keep_skinned_parts(refit *r) {
             sources[vertices + v] = part.first_vertex + v;
             surface->positions[vertices + v] = surface->positions[part.first_vertex + v];
         }
-        part.first_vertex = vertices, vertices += part.vertex_count;
+        part.first_vertex = vertices;
+        vertices += part.vertex_count;
         surface->parts[kept++] = part;
     }
     r->problem.rest = (sn_trimesh){vertices, triangles, surface->positions, surface->triangles};
@@ -122,8 +126,10 @@ static void list_bones(refit *r, bool weighted_only) {
     }
     for (int node = 0; node < r->model->node_count; node++) {
         int bone = r->bones[node] = r->bones[node] ? r->problem.given_count++ : -1;
-        if (bone >= 0)
-            r->nodes[bone] = node, r->binds[bone] = r->bind.worlds[node];
+        if (bone >= 0) {
+            r->nodes[bone] = node;
+            r->binds[bone] = r->bind.worlds[node];
+        }
     }
 }
 
@@ -132,12 +138,16 @@ static int nearest_bone(const refit *r, vec3 point) {
     int best = 0;
     float least = INFINITY;
     for (int b = 0; b < r->problem.given_count; b++) {
-        int parent = r->model->nodes[r->nodes[b]].parent,
-            above = parent < 0 || r->bones[parent] < 0 ? b : r->bones[parent];
-        vec3 head = affine_origin(&r->binds[above]), tail = affine_origin(&r->binds[b]);
-        float along = segment_parameter(point, head, tail), distance = v3_distance2(point, v3_lerp(head, tail, along));
-        if (distance < least)
-            least = distance, best = along < 1 ? above : b;
+        int parent = r->model->nodes[r->nodes[b]].parent;
+        int above = parent < 0 || r->bones[parent] < 0 ? b : r->bones[parent];
+        vec3 head = affine_origin(&r->binds[above]);
+        vec3 tail = affine_origin(&r->binds[b]);
+        float along = segment_parameter(point, head, tail);
+        float distance = v3_distance2(point, v3_lerp(head, tail, along));
+        if (distance < least) {
+            least = distance;
+            best = along < 1 ? above : b;
+        }
     }
     return best;
 }
@@ -159,7 +169,8 @@ static bool pose_problem(refit *r) {
     r->to_bones = SN_RAW(r->pool, affine, problem->given_count);
     if (!start || !given || !r->to_bones)
         return false;
-    problem->start = start, problem->given = given;
+    problem->start = start;
+    problem->given = given;
     for (const sn_part *part = r->surface.parts; part != SN_PAST(r->surface.parts, r->surface.part_count); part++)
         for (int v = 0; v < part->vertex_count; v++, start++) {
             *start = sn_read_carriers(r->model, part, v, r->bones);
@@ -172,7 +183,8 @@ static bool pose_problem(refit *r) {
         sn_affine_invert(&r->binds[b], &back);
         r->to_bones[b] = affine_mul(&back, &r->from_even);
     }
-    int frame = 0, sample = 0;
+    int frame = 0;
+    int sample = 0;
     for (const sn_take *take = footage->takes; take < footage->takes + footage->take_count; take++)
         for (int f = 0; f < take->frame_count && sample < problem->frame_count; f++, frame++)
             if (!footage->sample_frames || footage->sample_frames[sample] == frame)
@@ -184,7 +196,8 @@ static bool pose_problem(refit *r) {
 static void measure_in_scene(refit *r) {
     sn_solution *solution = &r->solution;
     const sn_trimesh *rest = &r->problem.rest;
-    double sum = 0, worst = 0;
+    double sum = 0;
+    double worst = 0;
     for (int f = 0; f < r->problem.frame_count; f++) {
         const affine *maps = solution->bones + (size_t)f * (size_t)solution->bone_count;
         for (int v = 0; v < rest->vertex_count; v++) {
@@ -221,8 +234,10 @@ static int helper_parent(const refit *r, int helper) {
         }
         vec3 joint = affine_vector(&r->to_even, affine_origin(&r->binds[b]));
         sum *= 1 + v3_distance(joint, solution->links[helper].pivot) / solution->size;
-        if (sum < least)
-            least = sum, best = b;
+        if (sum < least) {
+            least = sum;
+            best = b;
+        }
     }
     return best;
 }
@@ -247,12 +262,14 @@ static bool place_helpers(refit *r) {
 /* `maps` has every bone, for `count` frames from `first` on. */
 static void key_helpers(refit *r, const affine *maps, int first, int count) {
     for (int h = 0; h < helper_count(r); h++) {
-        int helper = r->problem.given_count + h, parent = r->parents[h];
+        int helper = r->problem.given_count + h;
+        int parent = r->parents[h];
         affine own_bind = affine_mul(&r->to_even, &r->binds[helper]);
         affine parent_bind = affine_mul(&r->to_even, &r->binds[parent]);
         for (int f = 0; f < count; f++) {
             const affine *bones = maps + (size_t)f * (size_t)r->solution.bone_count;
-            affine above = affine_mul(&bones[parent], &parent_bind), world = affine_mul(&bones[helper], &own_bind);
+            affine above = affine_mul(&bones[parent], &parent_bind);
+            affine world = affine_mul(&bones[helper], &own_bind);
             affine back;
             sn_affine_invert(&above, &back);
             affine local = affine_mul(&back, &world);
@@ -264,7 +281,8 @@ static void key_helpers(refit *r, const affine *maps, int first, int count) {
 /* Solves the helpers in every frame, with the weights held. Each starts from where its parent is. */
 static sinew_status follow_footage(refit *r, sinew_report *report) {
     const sn_footage *footage = r->footage;
-    size_t bone_count = (size_t)r->solution.bone_count, width = (size_t)r->surface.vertex_count;
+    size_t bone_count = (size_t)r->solution.bone_count;
+    size_t width = (size_t)r->surface.vertex_count;
     vec3 *shapes = SN_RAW(r->pool, vec3, BATCH_FRAMES * width);
     affine *maps = SN_RAW(r->pool, affine, BATCH_FRAMES * bone_count);
     if (!shapes || !maps)
@@ -296,7 +314,9 @@ static sinew_status follow_footage(refit *r, sinew_report *report) {
 
 static bool add_helper(refit *r, int h, int *number) {
     const float rounding = 1e-4f; /* Of a scale. */
-    int helper = r->problem.given_count + h, parent = r->parents[h], node = r->nodes[helper] = r->model->node_count;
+    int helper = r->problem.given_count + h;
+    int parent = r->parents[h];
+    int node = r->nodes[helper] = r->model->node_count;
     if (!sn_add_joint(r->model, "Helper", number, r->nodes[parent], &r->binds[parent], affine_origin(&r->binds[helper]),
                       &r->binds[helper]))
         return false;
@@ -331,7 +351,8 @@ static sinew_status store_solution(refit *r, sinew_report *report) {
 static sinew_status run_refit(refit *r, bool weighted_only, sinew_report *report) {
     const char *label = sn_model_label(r->model);
     int most = r->model->node_count + r->problem.options.bone_count;
-    r->nodes = SN_NEW(r->pool, int, most), r->bones = SN_NEW(r->pool, int, r->model->node_count);
+    r->nodes = SN_NEW(r->pool, int, most);
+    r->bones = SN_NEW(r->pool, int, r->model->node_count);
     r->binds = SN_NEW(r->pool, affine, most);
     if (r->pool->failed || !sn_frame_bind(r->model, r->pool, &r->bind) || !sn_frame_make(r->model, r->pool, &r->frame))
         return SN_NO_MEMORY(report);

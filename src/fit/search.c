@@ -26,8 +26,10 @@ typedef struct search {
 static inline void seed_shifts(search *s) {
     const sn_fit *fit = s->fit;
     int blocks = fit->examples->blocks;
-    for (int b = 0; b < fit->bone_count; b++)
-        s->gains[b] = 0, s->seeds[b] = -1;
+    for (int b = 0; b < fit->bone_count; b++) {
+        s->gains[b] = 0;
+        s->seeds[b] = -1;
+    }
     for (int v = 0; v < fit->examples->vertex_count; v++) {
         const sn_carriers *skin = &fit->skin[v];
         lanes error = {0};
@@ -37,8 +39,10 @@ static inline void seed_shifts(search *s) {
         }
         double lot = lanes_sum(error) * fit->examples->masses[v] * squaref((float)random_unit(&s->random));
         for (int i = 0; i < skin->count; i++)
-            if (lot * skin->weights[i] > s->gains[skin->bones[i]])
-                s->gains[skin->bones[i]] = lot * skin->weights[i], s->seeds[skin->bones[i]] = v;
+            if (lot * skin->weights[i] > s->gains[skin->bones[i]]) {
+                s->gains[skin->bones[i]] = lot * skin->weights[i];
+                s->seeds[skin->bones[i]] = v;
+            }
     }
     for (int b = 0; b < fit->bone_count; b++)
         for (int block = 0; block < blocks; block++)
@@ -57,9 +61,12 @@ static inline void find_parts(void *context, int begin, int end, int worker) {
     for (int round = 0; round < 3; round++) {
         for (int b = 0; b < fit->bone_count; b++) {
             lanes length = {0};
-            for (int k = b * blocks; k < (b + 1) * blocks; k++)
-                length += lv_dot(s->shifts[k], s->shifts[k]), s->sums[k] = (lane_vec){0};
-            lengths[b] = lanes_sum(length) * (round ? 0.5f : 0.25f), s->masses[b] = 0;
+            for (int k = b * blocks; k < (b + 1) * blocks; k++) {
+                length += lv_dot(s->shifts[k], s->shifts[k]);
+                s->sums[k] = (lane_vec){0};
+            }
+            lengths[b] = lanes_sum(length) * (round ? 0.5f : 0.25f);
+            s->masses[b] = 0;
         }
         for (int v = begin; v < end; v++) {
             const sn_carriers *skin = &fit->skin[v];
@@ -73,7 +80,8 @@ static inline void find_parts(void *context, int begin, int end, int worker) {
                 if (lanes_sum(along) <= lengths[b] * skin->weights[i])
                     continue;
                 float share = skin->weights[i] * fit->examples->masses[v];
-                s->parts[v] |= (uint8_t)(1 << i), s->masses[b] += share * skin->weights[i];
+                s->parts[v] |= (uint8_t)(1 << i);
+                s->masses[b] += share * skin->weights[i];
                 for (int block = 0; block < blocks; block++)
                     s->sums[b * blocks + block] = lv_madd(s->sums[b * blocks + block], r[block], share);
             }
@@ -81,8 +89,10 @@ static inline void find_parts(void *context, int begin, int end, int worker) {
         for (int b = 0; b < fit->bone_count; b++) {
             lanes length = {0};
             float reciprocal = s->masses[b] > 1e-12 ? (float)(1 / s->masses[b]) : 0;
-            for (int k = b * blocks; k < (b + 1) * blocks; k++)
-                s->shifts[k] = lv_scale(s->sums[k], reciprocal), length += lv_dot(s->shifts[k], s->shifts[k]);
+            for (int k = b * blocks; k < (b + 1) * blocks; k++) {
+                s->shifts[k] = lv_scale(s->sums[k], reciprocal);
+                length += lv_dot(s->shifts[k], s->shifts[k]);
+            }
             s->gains[b] = lanes_sum(length) * s->masses[b];
         }
     }
@@ -143,7 +153,8 @@ static void bridge_bones(search *s, int count) {
             for (int j = 0; j < i; j++) {
                 double *sum = sums[mini(skin->bones[i], skin->bones[j]) * n + maxi(skin->bones[i], skin->bones[j])];
                 double share = (double)fit->examples->masses[v] * fit->errors[v] * skin->weights[i] * skin->weights[j];
-                d3_store(sum, d3_madd(d3_load(sum), d3_from(fit->examples->rest[v]), share)), sum[3] += share;
+                d3_store(sum, d3_madd(d3_load(sum), d3_from(fit->examples->rest[v]), share));
+                sum[3] += share;
             }
     }
     for (int pair = 0; pair < n * n; pair++)
@@ -212,8 +223,10 @@ sinew_status sn_fit_search(sn_fit *fit, int bone_count, int cycles, sn_pool *poo
     s.residuals = SN_RAW(pool, lane_vec, (size_t)examples->vertex_count * (size_t)examples->blocks);
     s.shifts = SN_RAW(pool, lane_vec, fit->capacity * examples->blocks);
     s.sums = SN_RAW(pool, lane_vec, fit->capacity * examples->blocks);
-    s.gains = SN_NEW(pool, double, fit->capacity), s.masses = SN_NEW(pool, double, fit->capacity);
-    s.seeds = SN_NEW(pool, int, fit->capacity), s.chosen = SN_NEW(pool, bool, fit->capacity);
+    s.gains = SN_NEW(pool, double, fit->capacity);
+    s.masses = SN_NEW(pool, double, fit->capacity);
+    s.seeds = SN_NEW(pool, int, fit->capacity);
+    s.chosen = SN_NEW(pool, bool, fit->capacity);
     s.parts = SN_NEW(pool, uint8_t, examples->vertex_count);
     s.losses = SN_NEW(pool, float, (size_t)examples->vertex_count *FIT_MAX_INFLUENCES);
     if (!sn_fit_make(examples, fit->capacity, fit->max_influences, fit->job, pool, &best))

@@ -29,8 +29,10 @@ sinew_status sinew_shapes_create(const sinew_model *model, sinew_shapes **shapes
         return SN_NO_MEMORY(report);
     (*shapes)->pool = pool;
     sinew_status status = describe_model(model, *shapes, report);
-    if (status != SINEW_OK)
-        sinew_shapes_destroy(*shapes), *shapes = NULL;
+    if (status != SINEW_OK) {
+        sinew_shapes_destroy(*shapes);
+        *shapes = NULL;
+    }
     return status;
 }
 

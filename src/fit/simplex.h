@@ -25,14 +25,19 @@ typedef struct simplex {
 } simplex;
 
 static inline void simplex_start(simplex *s, const bone_pool *pool, int member) {
-    s->count = 1, s->members[0] = member, s->weights[0] = 1, s->inverse[0][0] = 0;
+    s->count = 1;
+    s->members[0] = member;
+    s->weights[0] = 1;
+    s->inverse[0][0] = 0;
     s->cost = -2 * pool->linear[member];
 }
 
 static inline void simplex_copy(simplex *to, const simplex *from) {
-    to->count = from->count, to->cost = from->cost;
+    to->count = from->count;
+    to->cost = from->cost;
     for (int i = 0; i < from->count; i++) {
-        to->members[i] = from->members[i], to->weights[i] = from->weights[i];
+        to->members[i] = from->members[i];
+        to->weights[i] = from->weights[i];
         for (int j = 0; j < SIMPLEX_SLOTS; j++)
             to->inverse[i][j] = from->inverse[i][j];
     }
@@ -57,8 +62,12 @@ static inline void simplex_add(simplex *s, const bone_pool *pool, int member) {
         direction[i] = -share;
         s->inverse[i][n] = s->inverse[n][i] = 0;
     }
-    direction[0] -= 1, direction[n] = 1;
-    s->members[n] = member, s->weights[n] = 0, s->inverse[n][n] = 0, s->count = n + 1;
+    direction[0] -= 1;
+    direction[n] = 1;
+    s->members[n] = member;
+    s->weights[n] = 0;
+    s->inverse[n][n] = 0;
+    s->count = n + 1;
     double reciprocal = 1 / (distance > pool->least_gap ? distance : pool->least_gap);
     s->cost -= slope * slope * reciprocal;
     for (int i = 0; i <= n; i++) {
@@ -78,7 +87,9 @@ static inline void simplex_drop(simplex *s, int slot) {
         s->inverse[slot][i] = s->inverse[last][i];
     for (int i = 0; i <= last; i++)
         s->inverse[i][slot] = s->inverse[i][last];
-    column[slot] = column[last], s->members[slot] = s->members[last], s->weights[slot] = s->weights[last];
+    column[slot] = column[last];
+    s->members[slot] = s->members[last];
+    s->weights[slot] = s->weights[last];
     s->cost += weight * weight * reciprocal;
     for (int i = 0; i < last; i++) {
         double scaled = column[i] * reciprocal;

@@ -31,7 +31,8 @@ static affine overall_motion(const solver *s, const vec3 *frame) {
     vec3 from = v3(0, 0, 0), to = from, columns[3] = {from, from, from};
     for (int v = 0; v < rest->vertex_count; v += step, count++) {
         vec3 p = affine_point(&s->to_unit, rest->positions[v]), q = v3_scale(v3_sub(frame[v], frame[0]), 1 / s->size);
-        from = v3_add(from, p), to = v3_add(to, q);
+        from = v3_add(from, p);
+        to = v3_add(to, q);
         for (int k = 0; k < 3; k++)
             columns[k] = v3_madd(columns[k], q, v3_at(p, k));
     }
@@ -65,8 +66,10 @@ static int merge_twins(solver *s) {
         for (int tries = 0; twin && !move_alike(s, v, twin - 1); tries++)
             twin = tries < 16 ? earlier[twin - 1] : 0;
         s->remap[v] = twin ? s->remap[twin - 1] : count++;
-        if (!twin)
-            earlier[v] = latest[weld.remap[v]], latest[weld.remap[v]] = v + 1;
+        if (!twin) {
+            earlier[v] = latest[weld.remap[v]];
+            latest[weld.remap[v]] = v + 1;
+        }
     }
     return count;
 }
@@ -106,7 +109,8 @@ static bool make_examples(solver *s) {
 static void start_fit(solver *s) {
     const sn_problem *problem = s->problem;
     sn_fit *fit = &s->fit;
-    fit->fixed_count = problem->given_count, fit->bone_count = maxi(problem->given_count, 1);
+    fit->fixed_count = problem->given_count;
+    fit->bone_count = maxi(problem->given_count, 1);
     for (int f = 0; f < problem->frame_count; f++) {
         affine back, map = affine_identity();
         sn_affine_invert(&s->to_frames[f], &back);
@@ -124,7 +128,8 @@ static void start_fit(solver *s) {
 
 /* Bone by bone, frame f of `to` becomes frame frames[f] of `from`. */
 static void carry_bones(sn_fit *to, const sn_fit *from, const int *frames, int first_bone) {
-    to->bone_count = from->bone_count, to->fixed_count = from->fixed_count;
+    to->bone_count = from->bone_count;
+    to->fixed_count = from->fixed_count;
     for (int b = first_bone; b < from->bone_count; b++)
         for (int f = 0; f < to->examples->frame_count; f++) {
             affine map = la_get(fit_bone(from, b), frames[f]);
@@ -192,7 +197,8 @@ static sinew_status find_bones(solver *s, sinew_report *report) {
                 return SN_NO_MEMORY(report);
             SN_TRY(tighten(s, few, 0.01f, round ? 1 : 0.1f, 4, report));
         }
-        s->fit.links = few->links, s->fit.link_mass = few->link_mass;
+        s->fit.links = few->links;
+        s->fit.link_mass = few->link_mass;
     } else {
         SN_TRY(refine(few, steps(s, 4), report));
     }
@@ -264,7 +270,8 @@ static void place_pivots(const solver *s, double (*sums)[4], sn_solution *soluti
     for (int v = 0; v < s->all.vertex_count; v++)
         for (int i = 0; i < fit->skin[v].count; i++) {
             double *sum = sums[fit->skin[v].bones[i]], share = s->all.masses[v] * squaref(fit->skin[v].weights[i]);
-            d3_store(sum, d3_madd(d3_load(sum), d3_from(s->all.rest[v]), share)), sum[3] += share;
+            d3_store(sum, d3_madd(d3_load(sum), d3_from(s->all.rest[v]), share));
+            sum[3] += share;
         }
     for (int b = 0; b < fit->bone_count; b++) {
         vec3 middle = d3_to(d3_scale(d3_load(sums[b]), 1 / maxd(sums[b][3], 1e-30)));
@@ -281,11 +288,13 @@ static void measure(const solver *s, sn_solution *solution) {
         lanes squares = {0};
         for (int block = 0; block < s->all.blocks; block++) {
             lane_vec r = fit_residual(&s->fit, &s->fit.skin[v], v, block);
-            squares += lv_dot(r, r), worst = lanes_max(worst, lv_dot(r, r));
+            squares += lv_dot(r, r);
+            worst = lanes_max(worst, lv_dot(r, r));
         }
         sum += (double)lanes_sum(squares) * s->all.masses[v];
     }
-    solution->size = s->size, solution->max_error = 0;
+    solution->size = s->size;
+    solution->max_error = 0;
     solution->rms_error = s->size * sqrt(sum / (s->all.total_mass * s->all.frame_count));
     for (int lane = 0; lane < LANES; lane++)
         solution->max_error = maxd(solution->max_error, s->size * sqrtf(lanes_get(&worst, lane)));
@@ -349,7 +358,8 @@ static sinew_status solve_with(const sn_problem *problem, int bone_count, sn_poo
 }
 
 static void free_solution(sn_pool *pool, const sn_solution *solution) {
-    sn_pool_free(pool, solution->bones), sn_pool_free(pool, solution->skin);
+    sn_pool_free(pool, solution->bones);
+    sn_pool_free(pool, solution->skin);
 }
 
 sinew_status sn_solve(const sn_problem *problem, sn_pool *pool, sn_solution *solution, sinew_report *report) {

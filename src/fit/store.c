@@ -40,13 +40,18 @@ bool sn_store_weights(sinew_model *model, const sn_part *part, const sn_carriers
     float *weights = SN_NEW(&model->pool, float, (size_t)part->vertex_count *(size_t)width);
     if (!joints || !weights)
         return false;
-    sn_pool_free(&model->pool, primitive->joints), sn_pool_free(&model->pool, primitive->weights);
-    primitive->influence_count = width, primitive->joints = joints, primitive->weights = weights;
+    sn_pool_free(&model->pool, primitive->joints);
+    sn_pool_free(&model->pool, primitive->weights);
+    primitive->influence_count = width;
+    primitive->joints = joints;
+    primitive->weights = weights;
     for (int v = 0; v < part->vertex_count; v++, joints += width, weights += width)
         for (int i = 0; i < skin[v].count; i++) {
             int at = i; /* Heaviest first. */
-            for (; at > 0 && weights[at - 1] < skin[v].weights[i]; at--)
-                weights[at] = weights[at - 1], joints[at] = joints[at - 1];
+            for (; at > 0 && weights[at - 1] < skin[v].weights[i]; at--) {
+                weights[at] = weights[at - 1];
+                joints[at] = joints[at - 1];
+            }
             weights[at] = skin[v].weights[i];
             joints[at] = (uint16_t)(slots ? slots[skin[v].bones[i]] : skin[v].bones[i]);
         }
@@ -82,7 +87,8 @@ static int join_skin(sinew_model *model, int index, const sn_bone_list *bones, i
         slot++;
     if (!SN_RESERVE(&model->pool, skin->joints, slot + 1) || !SN_RESERVE(&model->pool, skin->inverse_binds, slot + 1))
         return -1;
-    skin->joint_count = maxi(skin->joint_count, slot + 1), skin->joints[slot] = bones->nodes[bone];
+    skin->joint_count = maxi(skin->joint_count, slot + 1);
+    skin->joints[slot] = bones->nodes[bone];
     /* Also for a joint that was there: one that carried nothing may have had a placeholder. */
     affine back;
     sn_affine_invert(&bones->binds[bone], &back);
@@ -127,7 +133,8 @@ sn_carriers sn_read_carriers(const sinew_model *model, const sn_part *part, int 
             continue;
         int bone = bones[skin->joints[primitive->joints[at]]], slot = carriers_find(&read, bone);
         slot = slot < 0 ? read.count++ : slot;
-        read.bones[slot] = (uint16_t)bone, read.weights[slot] += primitive->weights[at];
+        read.bones[slot] = (uint16_t)bone;
+        read.weights[slot] += primitive->weights[at];
         total += primitive->weights[at];
     }
     for (int i = 0; i < read.count; i++)
@@ -137,8 +144,10 @@ sn_carriers sn_read_carriers(const sinew_model *model, const sn_part *part, int 
 
 void sn_fit_result_fill(const sn_solution *solution, int added, float goal, sinew_fit_result *result) {
     sinew_fit_result filled = SINEW_FIT_RESULT_INIT;
-    filled.bone_count = added, filled.diagonal = (float)solution->size;
-    filled.rms_error = (float)solution->rms_error, filled.max_error = (float)solution->max_error;
+    filled.bone_count = added;
+    filled.diagonal = (float)solution->size;
+    filled.rms_error = (float)solution->rms_error;
+    filled.max_error = (float)solution->max_error;
     filled.reached = goal == 0 || solution->rms_error <= goal * solution->size;
     sized_copy(result, &filled);
 }

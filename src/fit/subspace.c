@@ -37,10 +37,15 @@ static void combine(combination *c, int bone, vec3 point, double w, double weigh
     int at = 0;
     while (at < c->count && c->bones[at] != bone)
         at++;
-    if (at == c->count)
-        c->count++, c->bones[at] = bone, memset(c->factors[at], 0, sizeof c->factors[at]);
-    c->factors[at][0] += weight * point.x, c->factors[at][1] += weight * point.y;
-    c->factors[at][2] += weight * point.z, c->factors[at][3] += weight * w;
+    if (at == c->count) {
+        c->count++;
+        c->bones[at] = bone;
+        memset(c->factors[at], 0, sizeof c->factors[at]);
+    }
+    c->factors[at][0] += weight * point.x;
+    c->factors[at][1] += weight * point.y;
+    c->factors[at][2] += weight * point.z;
+    c->factors[at][3] += weight * w;
 }
 
 static void add_to_row(double *row, const combination *c, double weight) {
@@ -77,7 +82,8 @@ static void add_edges(equations *s, const sn_sparse *laplacian, const int *clust
             vec3 edge = v3_sub(w->mesh.positions[v], w->mesh.positions[other]);
             double weight = fmin(-laplacian->values[at], 100);
             add_square(s, &c, weight);
-            add_turned(s, &c, clusters[v], edge, weight / 2), add_turned(s, &c, clusters[other], edge, weight / 2);
+            add_turned(s, &c, clusters[v], edge, weight / 2);
+            add_turned(s, &c, clusters[other], edge, weight / 2);
         }
 }
 
@@ -113,13 +119,14 @@ static void add_anchors(equations *s, const double *shares, int cluster_count, i
         for (int a = 0; a < 3; a++) {
             combination c = {0};
             combine(&c, bone, v3_axis(a), 0, 1);
-            add_square(s, &c, 0.01 * own[cluster] + 1e-9),
-                add_turned(s, &c, cluster, v3_axis(a), 0.01 * own[cluster] + 1e-9);
+            add_square(s, &c, 0.01 * own[cluster] + 1e-9);
+            add_turned(s, &c, cluster, v3_axis(a), 0.01 * own[cluster] + 1e-9);
         }
         /* A faint weight's joint has to stray from its parent to be of use. */
         combination c = {0};
         vec3 joint = unit_origin(s, s->weighted.nodes[bone]);
-        combine(&c, bone, joint, 1, 1), combine(&c, parent >= 0 ? parent : held_bone, joint, 1, -1);
+        combine(&c, bone, joint, 1, 1);
+        combine(&c, parent >= 0 ? parent : held_bone, joint, 1, -1);
         add_square(s, &c, parent >= 0 && peaks[bone] > 0.25f ? JOINT_STIFFNESS : 1e-6);
     }
 }
@@ -215,8 +222,10 @@ static sinew_status set_up(equations *s, const sinew_subspace_options *options, 
     SN_TRY(list_points(s, handles, options->handle_count, report));
 
     int cluster_count = options->cluster_count ? options->cluster_count : clampi(2 * w->bone_count, 16, 32);
-    s->size = 4 * w->bone_count, subspace->size = w->size, subspace->kernels = sn_kernels_choose();
-    subspace->width = whole_rows(cluster_count) * SN_ROW,
+    s->size = 4 * w->bone_count;
+    subspace->size = w->size;
+    subspace->kernels = sn_kernels_choose();
+    subspace->width = whole_rows(cluster_count) * SN_ROW;
     subspace->input_count = 3 * subspace->width + subspace->point_count;
     subspace->map_width = (s->size + SN_SUBSPACE_BLOCK - 1) / SN_SUBSPACE_BLOCK * SN_SUBSPACE_BLOCK;
     subspace->to_covariances = SN_NEW(&subspace->pool, float, subspace->input_count * 3 * subspace->width);

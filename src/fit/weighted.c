@@ -10,10 +10,12 @@ static void list_bones(const sinew_model *model, sn_weighted *w) {
         sn_flag_weighted_joints(model, part, w->carriers);
     for (int i = 0; i < model->node_count; i++) {
         int node = w->bind.order[i], parent = model->nodes[node].parent;
-        if (w->carriers[node])
-            w->nodes[w->bone_count] = node, w->carriers[node] = w->bone_count++;
-        else
+        if (w->carriers[node]) {
+            w->nodes[w->bone_count] = node;
+            w->carriers[node] = w->bone_count++;
+        } else {
             w->carriers[node] = parent < 0 ? -1 : w->carriers[parent];
+        }
     }
 }
 
@@ -39,7 +41,8 @@ sinew_status sn_weighted_make(const sinew_model *model, sn_pool *pool, sn_weight
     if (!sn_weld_make(&all, SN_WELD_TOLERANCE * w->size, pool, &weld) ||
         !(w->skin = SN_NEW(pool, sn_carriers, weld.mesh.vertex_count)))
         return SN_NO_MEMORY(report);
-    w->mesh = weld.mesh, w->remap = weld.remap;
+    w->mesh = weld.mesh;
+    w->remap = weld.remap;
     for (int v = 0; v < w->mesh.vertex_count; v++)
         w->mesh.positions[v] = affine_point(&w->to_unit, w->mesh.positions[v]);
     for (const sn_part *part = w->surface.parts; part != SN_PAST(w->surface.parts, w->surface.part_count); part++)

@@ -12,7 +12,8 @@ static int find_drawn(const sinew_armature *built_in, int role) {
 }
 
 static sinew_status find_roles(const sinew_armature *custom, sn_pool *pool, sinew_roles **roles, sinew_report *report) {
-    int count = custom->joint_count, *parents = SN_NEW(pool, int, count);
+    int count = custom->joint_count;
+    int *parents = SN_NEW(pool, int, count);
     transform *rest = SN_NEW(pool, transform, count);
     const char **names = SN_NEW(pool, const char *, count);
     if (pool->failed)
@@ -64,7 +65,8 @@ static bool get_points(const sinew_armature *armature, const sinew_roles *roles,
 
 /* Axes and a size that the template and the figure can both be measured by. */
 static quat trunk_frame(const frame_points *p, float *size) {
-    vec3 top = v3_lerp(p->shoulders[0], p->shoulders[1], 0.5f), hips = v3_lerp(p->hips[0], p->hips[1], 0.5f);
+    vec3 top = v3_lerp(p->shoulders[0], p->shoulders[1], 0.5f);
+    vec3 hips = v3_lerp(p->hips[0], p->hips[1], 0.5f);
     vec3 x = v3_unit_or(v3_add(v3_sub(p->shoulders[0], p->shoulders[1]), v3_sub(p->hips[0], p->hips[1])), v3(1, 0, 0));
     vec3 y = v3_unit_or(v3_reject(v3_sub(top, hips), x), v3_perpendicular(x));
     *size = maxf(v3_distance(top, hips) + v3_distance(p->hips[0], p->feet[0]), 1e-20f);
@@ -125,8 +127,8 @@ static void follow_tail(const sinew_armature *custom, const sinew_roles *roles, 
     int count = trace_chain(built_in, sinew_armature_find(built_in, "Tail1"), joints, &found);
     count = count ? trace_chain(custom, roles->joints[SN_TAIL], joints, &own) : 0;
     float whole =
-              count > 1 ? own.length * (custom->joints[joints[count - 1]].deforms ? 1 + 0.7f / (float)count : 1) : 0,
-          passed = 0;
+        count > 1 ? own.length * (custom->joints[joints[count - 1]].deforms ? 1 + 0.7f / (float)count : 1) : 0;
+    float passed = 0;
     for (int k = 0; k < count && whole > 0; k++) {
         passed += k ? v3_distance(custom->joints[joints[k]].position, custom->joints[joints[k - 1]].position) : 0;
         armature->joints[joints[k]].position = sn_curve_point(&found, found.length * passed / whole);
@@ -144,14 +146,16 @@ static void follow_leg(const sinew_armature *custom, const sinew_roles *roles, c
     /* A foot may hang from the root. */
     for (int k = 1; k < found_count; k++)
         joints[count++] = sinew_roles_joint(roles, built_in->joints[found[k]].name);
-    float floor = INFINITY, ground = v3_dot(built_in->joints[0].position, built_in->up);
+    float floor = INFINITY;
+    float ground = v3_dot(built_in->joints[0].position, built_in->up);
     for (int j = 0; j < custom->joint_count; j++)
         floor = minf(floor, v3_dot(custom->joints[j].position, up));
     float whole = v3_dot(own.points[0], up) - floor;
     for (int k = 1; k < count && whole > 0; k++) {
         if (joints[k] < 0)
             continue;
-        float share = (v3_dot(custom->joints[joints[k]].position, up) - floor) / whole, place = 0;
+        float share = (v3_dot(custom->joints[joints[k]].position, up) - floor) / whole;
+        float place = 0;
         float height = lerpf(ground, v3_dot(leg.points[0], built_in->up), lerpf(0.05f, 1, share));
         for (int step = 0; step < 500 && v3_dot(sn_curve_point(&leg, place), built_in->up) > height; step++)
             place += leg.length / 500;
@@ -179,7 +183,8 @@ static sinew_status follow(const sinew_rig_options *options, const sinew_roles *
             anchored[joint] = true;
         }
     }
-    frame_points before = {0}, after = {0};
+    frame_points before = {0};
+    frame_points after = {0};
     float sizes[2];
     get_points(custom, roles, &before);
     get_points(built_in, NULL, &after);
@@ -209,7 +214,8 @@ static sinew_status follow(const sinew_rig_options *options, const sinew_roles *
 
 static sinew_status fit_by_roles(const sn_fit_input *input, const sinew_rig_options *options, const sinew_roles *roles,
                                  sn_pool *pool, sinew_armature *armature, sinew_report *report) {
-    sinew_armature *hints = NULL, *built_in = NULL;
+    sinew_armature *hints = NULL;
+    sinew_armature *built_in = NULL;
     sinew_status status = sinew_armature_create(&pool->allocator, &hints, report);
     status = status ? status : sinew_armature_create(&pool->allocator, &built_in, report);
     status = status ? status : translate_hints(options, roles, hints, report);
@@ -235,7 +241,8 @@ static bool has_more_legs(const sinew_armature *custom, const sinew_roles *roles
     enum { IN_LIMB = 1000000 };
     int *depths = SN_NEW(pool, int, custom->joint_count); /* Bones below the nearest role. */
     int more = 0;
-    vec3 foot = points->feet[0], leg = v3_sub(points->hips[0], foot);
+    vec3 foot = points->feet[0];
+    vec3 leg = v3_sub(points->hips[0], foot);
     for (int j = 0; depths && j < custom->joint_count; j++) {
         const sn_joint *joint = &custom->joints[j];
         depths[j] = joint->parent < 0 ? 0 : depths[joint->parent] + 1;

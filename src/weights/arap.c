@@ -48,7 +48,9 @@ static void choose_support(const optimising *o, int i, float *row) {
             best = row[j] > row[best] ? j : best;
         if (row[best] < 1e-4f && n->count > 0)
             break;
-        n->bones[n->count] = best, n->first[n->count++] = own[best], row[best] = 0;
+        n->bones[n->count] = best;
+        n->first[n->count++] = own[best];
+        row[best] = 0;
     }
     sn_row_normalize(n->first, n->count);
     memcpy(n->weights, n->first, sizeof n->first);
@@ -85,7 +87,8 @@ static void fit_turns(void *context, int begin, int end, int worker) {
                                  edge_stiffness(graph, k));
             for (int pose = 0; pose < SN_POSES; pose++) {
                 vec3 edge = v3_sub(n->posed[pose], other->posed[pose]), *sums = columns[pose];
-                sums[0] = v3_madd(sums[0], edge, rest.x), sums[1] = v3_madd(sums[1], edge, rest.y);
+                sums[0] = v3_madd(sums[0], edge, rest.x);
+                sums[1] = v3_madd(sums[1], edge, rest.y);
                 sums[2] = v3_madd(sums[2], edge, rest.z);
             }
         }
@@ -107,7 +110,8 @@ static void find_pulls(void *context, int begin, int end, int worker) {
             const node *other = &o->nodes[graph->columns[k]];
             vec3 half = v3_scale(v3_sub(o->domain.positions[i], o->domain.positions[graph->columns[k]]), 0.5f);
             float c = edge_stiffness(graph, k);
-            n->stiffness += c, all = v3_madd(all, half, c);
+            n->stiffness += c;
+            all = v3_madd(all, half, c);
             for (int pose = 0; pose < SN_POSES; pose++)
                 n->pulls[pose] = v3_madd(
                     n->pulls[pose],
@@ -132,14 +136,17 @@ static void fit_node(const optimising *o, int i) {
         }
     }
     float scale = LOYALTY * (gram[0][0] + gram[1][1] - 2 * gram[0][1]) + 1e-12f;
-    for (int a = 0; a < n->count; a++)
-        gram[a][a] += scale, slopes[a] += scale * (n->weights[a] - n->first[a]);
+    for (int a = 0; a < n->count; a++) {
+        gram[a][a] += scale;
+        slopes[a] += scale * (n->weights[a] - n->first[a]);
+    }
     for (int sweep = 0; sweep < 4; sweep++)
         for (int a = 1; a < n->count; a++)
             for (int c = 0; c < a; c++) {
                 float curvature = maxf(gram[a][a] + gram[c][c] - 2 * gram[a][c], scale);
                 float moved = clampf((slopes[c] - slopes[a]) / curvature, -n->weights[a], n->weights[c]);
-                n->weights[a] += moved, n->weights[c] -= moved;
+                n->weights[a] += moved;
+                n->weights[c] -= moved;
                 for (int k = 0; k < n->count; k++)
                     slopes[k] += moved * (gram[k][a] - gram[k][c]);
             }

@@ -36,6 +36,7 @@ sinew_status sn_bind_band(sn_binding *b) {
         return SN_NO_MEMORY(b->report);
     for (int j = 0; j < b->bone_count; j++)
         *rotating += b->bones[j].active;
-    b->state = rotating, b->weigh = weigh_band;
+    b->state = rotating;
+    b->weigh = weigh_band;
     return SINEW_OK;
 }

@@ -27,6 +27,7 @@ sinew_status sn_bind_bernstein(sn_binding *b) {
     for (int j = 0; j < count; j++)
         for (int k = 0; k < 2 && b->bones[j].active && sn_bone_before(b, j) >= 0; k++)
             SN_TRY(sn_binding_add_helper(b, j, SN_HELPER_BLEND, (float)(k + 1) / 3, &helpers[j][k]));
-    b->state = helpers, b->weigh = weigh_across;
+    b->state = helpers;
+    b->weigh = weigh_across;
     return SINEW_OK;
 }

@@ -41,9 +41,10 @@ static sinew_status solve_free_nodes(const sn_sparse *energy, const one_bone *ow
             int column = own->numbers[energy->columns[k]];
             if (column < 0)
                 x[row] -= energy->values[k] * own->x[energy->columns[k]];
-            else
-                system.columns[at] = column,
+            else {
+                system.columns[at] = column;
                 system.values[at++] = energy->values[k] * (column == row ? 1 + 1e-12 : 1) + (column == row ? 1e-20 : 0);
+            }
             system.starts[row + 1] = at;
         }
     }
@@ -65,13 +66,16 @@ static double update_states(const sn_sparse *energy, const one_bone *own) {
         for (int k = energy->starts[i]; k < energy->starts[i + 1]; k++)
             slope += energy->values[k] * own->x[energy->columns[k]];
         double inward = slope == 0 ? 0 : (own->states[i] == AT_ZERO ? -slope : slope) / *sn_sparse_at(energy, i, i);
-        if (inward > 1e-6)
-            own->states[i] = FREE, most = fmax(most, inward);
+        if (inward > 1e-6) {
+            own->states[i] = FREE;
+            most = fmax(most, inward);
+        }
     }
     for (int i = 0; i < energy->size; i++)
         if (own->x[i] < 0 || own->x[i] > 1) {
             most = fmax(most, fmax(-own->x[i], own->x[i] - 1));
-            own->states[i] = own->x[i] < 0 ? AT_ZERO : AT_ONE, own->x[i] = own->x[i] > 1;
+            own->states[i] = own->x[i] < 0 ? AT_ZERO : AT_ONE;
+            own->x[i] = own->x[i] > 1;
         }
     return most;
 }
@@ -126,8 +130,10 @@ static void find_regions(const sn_domain *domain, int *regions, int *queue) {
             queue[count++] = i;
     for (int next = 0; next < count; next++)
         for (int k = graph->starts[queue[next]]; k < graph->starts[queue[next] + 1]; k++)
-            if (regions[graph->columns[k]] < 0)
-                regions[graph->columns[k]] = regions[queue[next]], queue[count++] = graph->columns[k];
+            if (regions[graph->columns[k]] < 0) {
+                regions[graph->columns[k]] = regions[queue[next]];
+                queue[count++] = graph->columns[k];
+            }
 }
 
 sinew_status sn_biharmonic_solve(sn_binding *b, sn_domain *domain) {

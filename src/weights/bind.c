@@ -56,7 +56,8 @@ static sinew_status check_options(const sinew_model *model, const sinew_bind_opt
 
 /* Skins that share a joint deform one character. Gives each skin the first skin of its character. */
 static int *group_skins(const sinew_model *model, sn_pool *pool) {
-    int *groups = sn_sets_make(model->skin_count, pool), *first_skins = SN_NEW(pool, int, model->node_count);
+    int *groups = sn_sets_make(model->skin_count, pool);
+    int *first_skins = SN_NEW(pool, int, model->node_count);
     if (!groups || !first_skins)
         return NULL;
     for (int s = 0; s < model->skin_count; s++)
@@ -145,7 +146,8 @@ static sinew_status bind_character(sn_binding *b, const sn_surface *surface, req
 static sinew_status bind_model(sinew_model *model, request *r, sn_pool *pool, sinew_report *report) {
     sn_frame frame;
     sn_surface surface;
-    int *groups = group_skins(model, pool), node_count = model->node_count;
+    int *groups = group_skins(model, pool);
+    int node_count = model->node_count;
     bool *skins = SN_NEW(pool, bool, model->skin_count);
     if (!groups || !skins || !sn_frame_bind(model, pool, &frame))
         return SN_NO_MEMORY(report);

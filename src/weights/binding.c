@@ -23,8 +23,10 @@ static bool gather_parts(sn_binding *b, const sn_surface *surface, sn_pool *scra
                 continue;
             sn_part *to = &b->parts[b->part_count++];
             *to = *from;
-            to->first_vertex = raw->vertex_count, to->first_triangle = raw->triangle_count;
-            raw->vertex_count += from->vertex_count, raw->triangle_count += from->triangle_count;
+            to->first_vertex = raw->vertex_count;
+            to->first_triangle = raw->triangle_count;
+            raw->vertex_count += from->vertex_count;
+            raw->triangle_count += from->triangle_count;
             for (int v = 0; pass == 1 && v < from->vertex_count; v++)
                 raw->positions[to->first_vertex + v] = surface->positions[from->first_vertex + v];
             for (int t = 0; pass == 1 && t < from->triangle_count; t++)
@@ -126,8 +128,10 @@ int sn_nearest_bone(const sn_binding *b, vec3 point, float *distance) {
         vec3 inset = v3_scale(v3_sub(bone->tail, bone->head), 1e-3f / maxf(v3_distance(bone->tail, bone->head), 4e-3f));
         float distance2 =
             v3_distance2(point, segment_nearest(point, v3_add(bone->head, inset), v3_sub(bone->tail, inset)));
-        if (best < 0 || distance2 < least)
-            least = distance2, best = j;
+        if (best < 0 || distance2 < least) {
+            least = distance2;
+            best = j;
+        }
     }
     if (distance)
         *distance = sqrtf(least);

@@ -68,7 +68,8 @@ static void describe_bone(const sn_heat_survey *s, const family *families, int j
     sn_bone_traits *own = &s->bones[j];
     int parent = own->parent < 0 ? j : own->parent;
     const sn_bone_traits *above = &s->bones[parent];
-    float housed = 0, room = INFINITY;
+    float housed = 0;
+    float room = INFINITY;
     for (int i = 0; i < SN_STATIONS; i++)
         housed += stations[i].wraps[0] >= 0 ? 1.0f / SN_STATIONS : 0;
     for (int k = 0; k < b->bone_count; k++)

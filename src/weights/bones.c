@@ -98,8 +98,10 @@ int sn_bone_after(const sn_binding *b, int bone) {
         if (b->bones[j].parent != bone || !b->bones[j].active)
             continue;
         float distance = v3_distance(b->bones[j].head, b->bones[bone].tail);
-        if (distance < least)
-            least = distance, best = j;
+        if (distance < least) {
+            least = distance;
+            best = j;
+        }
     }
     return best;
 }

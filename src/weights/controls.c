@@ -16,8 +16,10 @@ bool sn_point_is_inside(const sn_binding *b, vec3 point) {
         float x = ((float)pair + 0.5f) * 2 / RAYS, across = sqrtf(1 - x * x), turn = 2.399963f * (float)pair + 0.3f;
         vec3 direction = v3(i % 2 ? x : -x, across * cosf(turn), across * sinf(turn));
         sn_hit hit;
-        if (sn_rays_cast(&b->proxy.rays, point, direction, 0, INFINITY, NULL, NULL, &hit))
-            hits++, backs += v3_dot(trimesh_cross(&b->proxy.mesh, hit.triangle), direction) > 0;
+        if (sn_rays_cast(&b->proxy.rays, point, direction, 0, INFINITY, NULL, NULL, &hit)) {
+            hits++;
+            backs += v3_dot(trimesh_cross(&b->proxy.mesh, hit.triangle), direction) > 0;
+        }
     }
     return hits == RAYS || 2 * backs > RAYS;
 }
@@ -45,8 +47,10 @@ static bool is_floor_root(const sn_binding *b, int j) {
         return false;
     int children = 0, fleshy = 0, below = 0, enclosed = 0;
     for (int k = j + 1; k < b->bone_count; k++) {
-        if (below < 16 && sn_node_is_under(b->model, b->bones[k].node, bone->node))
-            below++, enclosed += sn_point_is_inside(b, b->bones[k].head);
+        if (below < 16 && sn_node_is_under(b->model, b->bones[k].node, bone->node)) {
+            below++;
+            enclosed += sn_point_is_inside(b, b->bones[k].head);
+        }
         if (b->bones[k].parent != j || ++children > 16)
             continue;
         bool long_enough = v3_distance(bone->head, b->bones[k].head) > 0.02f;

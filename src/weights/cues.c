@@ -61,13 +61,21 @@ static void describe_pair(const sn_heat_survey *s, const subject *at, int j, pat
     const sn_bone_traits *traits = &s->bones[j];
     const sn_part_traits *part = &s->parts[at->part];
     int v = at->vertex;
-    vec3 point = b->proxy.mesh.positions[v], normal = p->normals[v], core = v3_madd(point, normal, -s->depths[v]);
-    vec3 out = v3_sub(point, bone_nearest(bone, point)), from_head = v3_sub(point, bone->head);
-    float distance = maxf(v3_length(out), 1e-4f), along = v3_dot(from_head, traits->axis);
-    float t = along / maxf(traits->length, 1e-6f), cost_ratio = at->costs[j] / at->least;
-    float sharp = binding_row(b, s->sharp, v)[j], broad = binding_row(b, s->broad, v)[j];
-    float part_mean = binding_row(b, s->part_means, at->part)[j], wrapped = sn_wrapped_share(p, j, at->part);
-    float head_girth = p->stations[j][0].girth, tail_girth = p->stations[j][SN_STATIONS - 1].girth;
+    vec3 point = b->proxy.mesh.positions[v];
+    vec3 normal = p->normals[v];
+    vec3 core = v3_madd(point, normal, -s->depths[v]);
+    vec3 out = v3_sub(point, bone_nearest(bone, point));
+    vec3 from_head = v3_sub(point, bone->head);
+    float distance = maxf(v3_length(out), 1e-4f);
+    float along = v3_dot(from_head, traits->axis);
+    float t = along / maxf(traits->length, 1e-6f);
+    float cost_ratio = at->costs[j] / at->least;
+    float sharp = binding_row(b, s->sharp, v)[j];
+    float broad = binding_row(b, s->broad, v)[j];
+    float part_mean = binding_row(b, s->part_means, at->part)[j];
+    float wrapped = sn_wrapped_share(p, j, at->part);
+    float head_girth = p->stations[j][0].girth;
+    float tail_girth = p->stations[j][SN_STATIONS - 1].girth;
     const float listed[] = {
         source_share(cost_ratio),
         cue_weight(sharp),
@@ -171,7 +179,8 @@ static void score_bones(const sn_heat_survey *s, const subject *at) {
 }
 
 static void choose_candidates(const sn_binding *b, const float *scores, sn_candidates *chosen) {
-    int best[SN_CANDIDATES + 1] = {0}, count = 0;
+    int best[SN_CANDIDATES + 1] = {0};
+    int count = 0;
     for (int j = 0; j < b->bone_count; j++) {
         if (!(scores[j] >= LEAST_SCORE))
             continue;

@@ -30,7 +30,8 @@ static sinew_status use_tetrahedra(sn_binding *b, sn_domain *domain) {
             return SN_NO_MEMORY(b->report);
         for (int i = 0; i < 4 * count; i++)
             all[4 * total + i] = (uint32_t)b->remap[part->first_vertex + (int)corners[i]];
-        total += count, bare += count == 0;
+        total += count;
+        bare += count == 0;
     }
     if (total > 0 && bare > 0)
         sn_warn(b->report, "only some meshes have tetrahedra, so voxels are used for all");
@@ -63,8 +64,11 @@ static uint32_t *list_faces(const sn_voxels *voxels, sn_pool *pool, int *count) 
         for (int axis = 0; axis < 3; axis++) {
             int other =
                 voxels->numbers[voxels->cells[i] + volume_index(&voxels->volume, axis == 0, axis == 1, axis == 2)];
-            if (other >= 0)
-                *next++ = (uint32_t)i, *next++ = (uint32_t)other, ++*count;
+            if (other >= 0) {
+                *next++ = (uint32_t)i;
+                *next++ = (uint32_t)other;
+                ++*count;
+            }
         }
     return pairs;
 }
@@ -137,8 +141,10 @@ static void hold_handles(const sn_binding *b, bool point_handles, sn_domain *dom
             /* A bone's first node is the nearest that is still free, so that every bone has one. */
             for (int i = 0; b->bones[j].active && i < domain->count; i++) {
                 float distance2 = v3_distance2(domain->positions[i], point);
-                if (distance2 < least && (sample > 0 || domain->handles[i] < 0) && starts[i + 1] - starts[i] > 1)
-                    least = distance2, best = i;
+                if (distance2 < least && (sample > 0 || domain->handles[i] < 0) && starts[i + 1] - starts[i] > 1) {
+                    least = distance2;
+                    best = i;
+                }
             }
             if (best >= 0 && domain->handles[best] < 0 &&
                 (sample == 0 || sn_nearest_bone(b, domain->positions[best], NULL) == j))
@@ -161,8 +167,10 @@ static bool hold_loose_parts(const sn_binding *b, sn_domain *domain) {
         float gap = -1;
         if (domain->handles[i] < 0)
             sn_nearest_bone(b, domain->positions[i], &gap);
-        if (part == i || gap < gaps[part])
-            gaps[part] = gap, nearest[part] = i;
+        if (part == i || gap < gaps[part]) {
+            gaps[part] = gap;
+            nearest[part] = i;
+        }
     }
     for (int i = 0; i < domain->count; i++)
         if (parts[i] == i && gaps[i] >= 0)
@@ -203,7 +211,8 @@ static void weigh_node(const sn_binding *b, int vertex, float *row) {
 
 sinew_status sn_domain_finish(sn_binding *b, const sn_domain *domain) {
     if (domain->exact) {
-        b->state = SN_COPY(b->pool, domain, 1), b->weigh = weigh_node;
+        b->state = SN_COPY(b->pool, domain, 1);
+        b->weigh = weigh_node;
         return b->state ? SINEW_OK : SN_NO_MEMORY(b->report);
     }
     const sn_trimesh *mesh = &b->proxy.mesh;

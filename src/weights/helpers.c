@@ -31,7 +31,8 @@ sinew_status sn_join_skins(const sn_binding *b, int node, const affine *world, i
         if (!SN_RESERVE(&model->pool, skin->joints, count + 1) ||
             !SN_RESERVE(&model->pool, skin->inverse_binds, count + 1))
             return SN_NO_MEMORY(b->report);
-        skin->joints[count] = node, skin->inverse_binds[count] = affine_mul(&inverse, &b->frame->placements[s]);
+        skin->joints[count] = node;
+        skin->inverse_binds[count] = affine_mul(&inverse, &b->frame->placements[s]);
         skin->joint_count++;
     }
     return SINEW_OK;

@@ -42,13 +42,17 @@ static void find_bodies(const sn_physique *p) {
         for (int i = 0; b->bones[j].active && i < SN_STATIONS; i++) {
             const int *wraps = p->stations[j][i].wraps;
             bare += wraps[0] < 0;
-            for (int k = 0; k < SN_WRAPS && wraps[k] >= 0; k++)
-                p->roles[wraps[k]] = SN_PART_BODY, bodies++;
+            for (int k = 0; k < SN_WRAPS && wraps[k] >= 0; k++) {
+                p->roles[wraps[k]] = SN_PART_BODY;
+                bodies++;
+            }
         }
         sn_hit hit;
         vec3 middle = v3_lerp(b->bones[j].head, b->bones[j].tail, 0.5f);
-        if (bare >= SN_STATIONS - 1 && sn_rays_closest(&b->proxy.rays, middle, INFINITY, NULL, NULL, &hit))
-            p->roles[physique_part_of(p, hit.triangle)] = SN_PART_BODY, bodies++;
+        if (bare >= SN_STATIONS - 1 && sn_rays_closest(&b->proxy.rays, middle, INFINITY, NULL, NULL, &hit)) {
+            p->roles[physique_part_of(p, hit.triangle)] = SN_PART_BODY;
+            bodies++;
+        }
     }
     if (bodies == 0)
         p->roles[largest] = SN_PART_BODY;
@@ -61,8 +65,10 @@ static vec3 way_to_core(const sn_physique *p, int vertex) {
     float least = INFINITY;
     for (int j = 0; j < b->bone_count; j++) {
         vec3 way = v3_sub(bone_nearest(&b->bones[j], point), point);
-        if (b->bones[j].active && v3_length2(way) < least && !sn_bone_is_foreign(p, j, p->parts[vertex]))
-            least = v3_length2(way), best = way;
+        if (b->bones[j].active && v3_length2(way) < least && !sn_bone_is_foreign(p, j, p->parts[vertex])) {
+            least = v3_length2(way);
+            best = way;
+        }
     }
     return best;
 }
@@ -147,11 +153,14 @@ static bool stiffen_parts(const sn_physique *p, sn_part_role role) {
     vec3(*boxes)[2] = sn_pool_raw(b->pool, (size_t)p->part_count, sizeof *boxes);
     if (b->pool->failed)
         return false;
-    for (int part = 0; part < p->part_count; part++)
-        boxes[part][0] = v3(INFINITY, INFINITY, INFINITY), boxes[part][1] = v3_neg(boxes[part][0]);
+    for (int part = 0; part < p->part_count; part++) {
+        boxes[part][0] = v3(INFINITY, INFINITY, INFINITY);
+        boxes[part][1] = v3_neg(boxes[part][0]);
+    }
     for (int v = 0; v < b->proxy.mesh.vertex_count; v++) {
         vec3 *box = boxes[p->parts[v]], point = b->proxy.mesh.positions[v];
-        box[0] = v3_min(box[0], point), box[1] = v3_max(box[1], point);
+        box[0] = v3_min(box[0], point);
+        box[1] = v3_max(box[1], point);
     }
     for (int part = 0; part < p->part_count; part++) {
         float *mean = binding_row(b, means, part);

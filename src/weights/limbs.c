@@ -43,7 +43,8 @@ bool sn_limb_divide(const sn_relief *r, int top, bool is_free, sn_pool *pool, sn
     const sn_binding *b = r->physique->binding;
     const sn_adjacency *graph = &r->graph;
     sn_word word = r->meanings[top].word;
-    float length = v3_distance(b->bones[top].head, b->bones[top].tail), radius = r->flesh[top][3].radius;
+    float length = v3_distance(b->bones[top].head, b->bones[top].tail);
+    float radius = r->flesh[top][3].radius;
     *l = (sn_limb){.relief = r,
                    .top = top,
                    .leg = word == SN_WORD_THIGH || word == SN_WORD_SHIN || word == SN_WORD_LEG,
@@ -122,7 +123,9 @@ static int main_part(const sn_physique *p) {
 static void bar_bones(const sn_limb *l, uint16_t upper, uint16_t lower, sn_physique *p) {
     const sn_adjacency *graph = &l->relief->graph;
     int body = main_part(p);
-    float ring = l->start, skin = 0, outer_skin = 0;
+    float ring = l->start;
+    float skin = 0;
+    float outer_skin = 0;
     for (int v = 0; v < graph->vertex_count; v++) {
         for (int i = graph->starts[v]; p->parts[v] == body && l->inside[v] && i < graph->starts[v + 1]; i++)
             ring = l->inside[graph->neighbors[i]] ? ring : maxf(ring, sn_limb_reach(l, v));
@@ -151,7 +154,8 @@ static void bar_bones(const sn_limb *l, uint16_t upper, uint16_t lower, sn_physi
 
 bool sn_arms_keep_apart(const sn_relief *r, sn_physique *p) {
     sn_binding *b = p->binding;
-    bool done = true, upright = sn_relief_is_upright(r);
+    bool done = true;
+    bool upright = sn_relief_is_upright(r);
     for (int j = 0, arms = 0; done && upright && j < b->bone_count && arms < MOST_ARMS; j++) {
         if (!b->bones[j].active || r->meanings[j].helper || !sn_word_is_upper_arm(r->meanings[j].word) ||
             p->bone_groups[j] != 1 || !lies_against_body(r, j))

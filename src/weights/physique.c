@@ -49,8 +49,10 @@ static size_t link_rims(sn_physique *p, const int *twins, rim_tally *tallies, sn
         for (int c = 0; on_rim && c < 3; c++)
             entries[count++] =
                 (sn_entry){v, (int)proxy->mesh.triangles[hit.triangle][c], -SEAM_STIFFNESS * hit.corners[c]};
-        if (on_rim && physique_part_of(p, hit.triangle) != p->parts[v])
-            tally->linked++, tally->partner = physique_part_of(p, hit.triangle);
+        if (on_rim && physique_part_of(p, hit.triangle) != p->parts[v]) {
+            tally->linked++;
+            tally->partner = physique_part_of(p, hit.triangle);
+        }
     }
     return count;
 }
@@ -132,8 +134,10 @@ static sn_station measure_station(const sn_physique *p, vec3 at, vec3 axis) {
     for (int i = 0; i < SN_COUNT(parts) / 2 && wrap_count < SN_WRAPS; i++) {
         int part = parts[i], rays = 0;
         for (int k = i; part >= 0 && k < SN_COUNT(parts); k++)
-            if (parts[k] == part)
-                rays++, parts[k] = -1;
+            if (parts[k] == part) {
+                rays++;
+                parts[k] = -1;
+            }
         if (8 * rays >= 5 * RING_RAYS)
             station.wraps[wrap_count++] = part;
     }

@@ -122,8 +122,10 @@ bool sn_choose_carriers(const sn_binding *b, const int *groups, int group_count,
         for (int c = 0; c < 3; c++)
             areas[mesh->triangles[t][c]] += v3_length(trimesh_cross(mesh, t));
     for (int v = 0; v < mesh->vertex_count; v++)
-        if (groups[v] >= 0)
-            next[v] = firsts[groups[v]], firsts[groups[v]] = v + 1;
+        if (groups[v] >= 0) {
+            next[v] = firsts[groups[v]];
+            firsts[groups[v]] = v + 1;
+        }
     for (int group = 0; group < group_count; group++) {
         if (carriers[group] >= 0)
             continue;

@@ -18,8 +18,9 @@
 #define LEAST_HELD 0.6f            /* A shorter piece is a nail or a ring. */
 #define LEAST_HELD_ROUND_BONE 2.5f /* A shorter one that has the hand's bones in it is a glove. */
 #define GRIP 0.55f                 /* From the palm to what it holds. */
-#define GRIP_OF_WORN 0.25f /* The same for a piece that lies on the body too: a hand may hang just beside a scabbard. \
-                            */
+#define GRIP_OF_WORN                                                                                 \
+    0.25f /* The same for a piece that lies on the body too: a hand may hang just beside a scabbard. \
+           */
 
 #define LEAST_WORN 0.05f        /* Of a piece's area, for it to lie on the body at all. */
 #define LEAST_ON_TRUNK 0.2f     /* Of a slung piece's weight. With less it is strapped to a limb. */
@@ -65,7 +66,11 @@ static int bone_beneath(const prop_search *n, int vertex) {
 }
 
 static void measure_piece(const prop_search *n, piece *own) {
-    float farthest = 0, along = 0, across = 0, low = 0, high = 0;
+    float farthest = 0;
+    float along = 0;
+    float across = 0;
+    float low = 0;
+    float high = 0;
     for (int v = own->first; v >= 0; v = n->next[v])
         own->centre = v3_madd(own->centre, point_at(n, v), share_of(n, v));
     for (int v = own->first; v >= 0; v = n->next[v])
@@ -75,7 +80,8 @@ static void measure_piece(const prop_search *n, piece *own) {
         }
     for (int v = own->first; v >= 0; v = n->next[v]) {
         vec3 out = v3_sub(point_at(n, v), own->centre);
-        float gap = n->physique->anchors[v].gap, place = v3_dot(out, own->axis);
+        float gap = n->physique->anchors[v].gap;
+        float place = v3_dot(out, own->axis);
         along += share_of(n, v) * squaref(place);
         across += share_of(n, v) * v3_length2(v3_reject(out, own->axis));
         low = minf(low, place);
@@ -147,7 +153,8 @@ static int gather(const prop_search *n, int part, int carrier) {
     for (int at = 0; at < count; at++)
         for (int v = n->pieces[n->queue[at]].first; v >= 0; v = n->next[v])
             for (int i = graph->starts[v]; i < graph->starts[v + 1]; i++) {
-                vec3 from = point_at(n, v), edge = v3_sub(point_at(n, graph->neighbors[i]), from);
+                vec3 from = point_at(n, v);
+                vec3 edge = v3_sub(point_at(n, graph->neighbors[i]), from);
                 sn_hit hit;
                 while ((i == graph->starts[v] && sn_rays_closest(rays, from, TOUCHING, may_join, n, &hit)) ||
                        (graph->neighbors[i] > v && sn_rays_cast(rays, from, edge, 0, 1, may_join, n, &hit))) {
@@ -201,7 +208,8 @@ static void find_held_props(const prop_search *n) {
     enum { MOST_TRIES = 8 };
     for (int tries = 0; tries < MOST_TRIES; tries++) {
         float least = 1;
-        int best_bone = -1, best_part = -1;
+        int best_bone = -1;
+        int best_part = -1;
         for (int j = 0, part = -1; j < n->binding->bone_count; j++) {
             float looseness = n->hands[j] == j ? find_held(n, j, &part) : INFINITY;
             if (looseness < least) {
@@ -220,7 +228,8 @@ static void find_held_props(const prop_search *n) {
 static int trunk_under(const prop_search *n, const piece *own) {
     const sn_binding *b = n->binding;
     int best = FREE;
-    float most = 0, total = 0;
+    float most = 0;
+    float total = 0;
     for (int j = 0; j < b->bone_count; j++) {
         sn_word word = n->relief->meanings[j].word;
         float sum = 0;
@@ -265,7 +274,8 @@ static bool stiffen_fused_props(const prop_search *n, sn_pool *pool) {
     for (int v = 0; v < r->graph.vertex_count; v++)
         for (int i = r->graph.starts[v]; sets[v] >= 0 && i < r->graph.starts[v + 1]; i++) {
             root *own = &roots[sets[v]];
-            int other = r->graph.neighbors[i], bone = n->hands[r->owners[other]];
+            int other = r->graph.neighbors[i];
+            int bone = n->hands[r->owners[other]];
             if (sets[other] >= 0)
                 continue;
             own->length += r->widths[i];

@@ -103,7 +103,8 @@ static void measure_vertices(void *context, int begin, int end, int worker) {
         r->owners[v] = -1;
         r->heights[v] = INFINITY;
         for (int j = 0; j < b->bone_count; j++) {
-            float height = INFINITY, fit = b->bones[j].active ? fit_and_height(r, v, j, &height) : 0;
+            float height = INFINITY;
+            float fit = b->bones[j].active ? fit_and_height(r, v, j, &height) : 0;
             r->heights[v] = minf(r->heights[v], height);
             if (fit > r->fits[v]) {
                 r->fits[v] = fit;
@@ -177,7 +178,8 @@ static bool measure_relief(sn_physique *p, sn_relief *r) {
     measure_flesh(r, arms);
     for (int t = 0; t < mesh->triangle_count; t++)
         for (int c = 0; c < 3; c++) {
-            int from = (int)mesh->triangles[t][c], to = (int)mesh->triangles[t][(c + 1) % 3];
+            int from = (int)mesh->triangles[t][c];
+            int to = (int)mesh->triangles[t][(c + 1) % 3];
             vec3 middle = v3_lerp(mesh->positions[from], mesh->positions[to], 0.5f);
             /* From the edge's middle to the triangle's. */
             float width = v3_distance(middle, mesh->positions[mesh->triangles[t][(c + 2) % 3]]) / 3;

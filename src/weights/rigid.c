@@ -27,6 +27,7 @@ sinew_status sn_bind_rigid(sn_binding *b) {
         state->carriers[part] = -1;
     if (!sn_choose_carriers(b, state->parts, count, state->carriers))
         return SN_NO_MEMORY(b->report);
-    b->state = state, b->weigh = weigh_part;
+    b->state = state;
+    b->weigh = weigh_part;
     return SINEW_OK;
 }

@@ -47,8 +47,10 @@ static sinew_status fade_out(const sn_relief *r, int head, const bool *skull, sn
 static sinew_status stiffen_skull(const sn_relief *r, int head, sn_pool *pool) {
     const sn_binding *b = r->physique->binding;
     int count = r->graph.vertex_count;
-    bool *bones = SN_RAW(pool, bool, b->bone_count), *skull = SN_RAW(pool, bool, count);
-    float *gains = SN_RAW(pool, float, count), *costs = SN_RAW(pool, float, r->graph.starts[count]);
+    bool *bones = SN_RAW(pool, bool, b->bone_count);
+    bool *skull = SN_RAW(pool, bool, count);
+    float *gains = SN_RAW(pool, float, count);
+    float *costs = SN_RAW(pool, float, r->graph.starts[count]);
     double *holds = SN_RAW(pool, double, count);
     if (pool->failed)
         return SN_NO_MEMORY(b->report);
@@ -65,8 +67,8 @@ static sinew_status stiffen_skull(const sn_relief *r, int head, sn_pool *pool) {
         return SN_NO_MEMORY(b->report);
     SN_TRY(fade_out(r, head, skull, pool, holds));
     for (int v = 0; v < count; v++) {
-        float *row = binding_row(b, b->field, v),
-              hold = skull[v] ? 1 : clampf((1 + FAINT_HOLD) * (float)holds[v] - FAINT_HOLD, 0, 1);
+        float *row = binding_row(b, b->field, v);
+        float hold = skull[v] ? 1 : clampf((1 + FAINT_HOLD) * (float)holds[v] - FAINT_HOLD, 0, 1);
         for (int j = 0; hold > 0 && j < b->bone_count; j++)
             if (!bones[j]) {
                 row[head] += hold * row[j];

@@ -6,7 +6,9 @@
 /* `lower` flags the forearm's bones, and `arm` the whole arm's. Leaves a torn part's mean with the winner's weights
  * alone, summing to one. */
 static bool choose_side(const sn_binding *b, const bool *arm, const bool *lower, float *mean, bool *to_arm) {
-    float on_lower = 0, on_upper = 0, elsewhere = 0;
+    float on_lower = 0;
+    float on_upper = 0;
+    float elsewhere = 0;
     for (int j = 0; j < b->bone_count; j++)
         *(lower[j] ? &on_lower : arm[j] ? &on_upper : &elsewhere) += mean[j];
     if (!(on_upper < MOST_ON_UPPER_ARM * minf(on_lower, elsewhere)) || minf(on_lower, elsewhere) < 1e-3f)
@@ -20,8 +22,10 @@ static bool choose_side(const sn_binding *b, const bool *arm, const bool *lower,
 static bool mend_for_arm(const sn_relief *r, int forearm, sn_pool *pool) {
     const sn_physique *p = r->physique;
     const sn_binding *b = p->binding;
-    bool *arm = SN_RAW(pool, bool, b->bone_count), *lower = SN_RAW(pool, bool, b->bone_count);
-    bool *torn = SN_RAW(pool, bool, p->part_count), *to_arm = SN_RAW(pool, bool, p->part_count);
+    bool *arm = SN_RAW(pool, bool, b->bone_count);
+    bool *lower = SN_RAW(pool, bool, b->bone_count);
+    bool *torn = SN_RAW(pool, bool, p->part_count);
+    bool *to_arm = SN_RAW(pool, bool, p->part_count);
     float *means = sn_part_means(p, b->field);
     if (pool->failed || !means)
         return false;
@@ -34,7 +38,8 @@ static bool mend_for_arm(const sn_relief *r, int forearm, sn_pool *pool) {
         torn[part] = choose_side(b, arm, lower, binding_row(b, means, part), &to_arm[part]);
     for (int v = 0; v < b->proxy.mesh.vertex_count; v++) {
         int part = p->parts[v];
-        float *row = binding_row(b, b->field, v), lost = 0;
+        float *row = binding_row(b, b->field, v);
+        float lost = 0;
         for (int j = 0; torn[part] && j < b->bone_count; j++)
             lost += arm[j] == to_arm[part] ? 0 : row[j];
         for (int j = 0; torn[part] && j < b->bone_count; j++)

@@ -32,8 +32,10 @@ static int *make_table(const sn_binding *b, const bool *allowed) {
         float least = INFINITY;
         for (int k = 0; k < b->bone_count; k++) {
             float distance = v3_distance(b->bones[j].head, b->bones[k].head) + (b->bones[k].active ? 0 : 1e6f);
-            if (allowed[k] && (table[j] < 0 || distance < least))
-                least = distance, table[j] = k;
+            if (allowed[k] && (table[j] < 0 || distance < least)) {
+                least = distance;
+                table[j] = k;
+            }
         }
     }
     return table;
@@ -140,8 +142,10 @@ static void settle_vertex(const storing *s, int vertex, float *row, influence *o
     if (b->pin_field)
         sn_pins_blend(b, vertex, row);
     for (int j = 0; j < b->bone_count; j++) {
-        if (table[j] != j)
-            row[table[j]] += row[j], row[j] = 0;
+        if (table[j] != j) {
+            row[table[j]] += row[j];
+            row[j] = 0;
+        }
     }
     influence rest[SN_MOST_INFLUENCES];
     cut_row(row, b->bone_count, s->width - locked_count, 1 - locked, rest);
@@ -182,7 +186,9 @@ static bool write_part(const storing *s, const sn_part *part, int *slots, bool *
             int bone = s->tables[node->skin][from[k].bone], at = 0;
             while (at < count && joints[at] != slots[bone])
                 at++;
-            joints[at] = (uint16_t)slots[bone], weights[at] += from[k].weight, used[bone] = true;
+            joints[at] = (uint16_t)slots[bone];
+            weights[at] += from[k].weight;
+            used[bone] = true;
             count = maxi(count, at + 1);
         }
     }

@@ -5,8 +5,9 @@
 
 #define SHARP_HEAT 4.5 /* Against the paper's 1: artists blend over less than a limb's thickness. */
 
-#define FACING 0.998f /* A bone that the skin faces costs 1000 times one behind it; at 1 the cost would be infinite. \
-                       */
+#define FACING                                                                                            \
+    0.998f /* A bone that the skin faces costs 1000 times one behind it; at 1 the cost would be infinite. \
+            */
 #define FOREIGN_COST 2.5f  /* The factor for a bone that lies in another part, where this part has bones of its own. */
 #define HIDDEN_HEAT 0.2f   /* The share of its heat that a bone gives to a vertex that cannot see it. */
 #define DEEPEST_RAY 6      /* In distances to the nearest bone: a farther wall is not the back of this limb. */
@@ -46,7 +47,8 @@ float sn_bone_costs(const sn_physique *p, int vertex, float *costs) {
     float least = INFINITY;
     for (int j = 0; j < b->bone_count; j++) {
         vec3 out = v3_sub(point, bone_nearest(&b->bones[j], point));
-        float distance = maxf(v3_length(out), 1e-4f), facing = v3_dot(out, p->normals[vertex]) / distance;
+        float distance = maxf(v3_length(out), 1e-4f);
+        float facing = v3_dot(out, p->normals[vertex]) / distance;
         costs[j] = physique_allows(p, vertex, j) ? distance * (1 + FACING) / (1 + FACING * facing) : INFINITY;
         costs[j] *= sn_bone_is_foreign(p, j, p->parts[vertex]) ? FOREIGN_COST : 1;
         least = minf(least, costs[j]);
@@ -60,7 +62,10 @@ static void find_sources(void *context, int begin, int end, int worker) {
     const sn_binding *b = p->binding;
     float *costs = s->rows + (size_t)worker * cues_scratch_size(b);
     for (int v = begin; v < end; v++) {
-        float *row = binding_row(b, s->survey->sharp, v), least = sn_bone_costs(p, v, costs), all = 0, seen = 0;
+        float *row = binding_row(b, s->survey->sharp, v);
+        float least = sn_bone_costs(p, v, costs);
+        float all = 0;
+        float seen = 0;
         for (int j = 0; j < b->bone_count; j++) {
             float share = source_share(costs[j] / least);
             if (share > 0) {

@@ -64,8 +64,10 @@ static int spoke_along(const spokes *own, vec3 axis) {
     float best_score = 0;
     for (int i = 0; i < own->count; i++) {
         float fit = v3_dot(v3_unit(own->ways[i]), axis), score = fit > 0.9995f ? 1 + v3_length(own->ways[i]) : fit;
-        if (fit > (own->count == 1 ? 0.7f : 0.9f) && score > best_score)
-            best = i, best_score = score;
+        if (fit > (own->count == 1 ? 0.7f : 0.9f) && score > best_score) {
+            best = i;
+            best_score = score;
+        }
     }
     return best;
 }
@@ -83,8 +85,10 @@ static vec3 middle_spoke(const spokes *own) {
             passed |= ratio > 1.01f && angle < 0.05f;
         }
         all = v3_add(all, own->ways[i]);
-        if (!paired && !passed)
-            sum = v3_add(sum, own->ways[i]), count++;
+        if (!paired && !passed) {
+            sum = v3_add(sum, own->ways[i]);
+            count++;
+        }
     }
     return count ? v3_scale(sum, 1 / (float)count) : v3_scale(all, 1 / (float)maxi(own->count, 1));
 }
@@ -103,8 +107,10 @@ static void place_tail(const sn_binding *b, const family *tree, int axis, float 
         /* Some rigs mirror a limb by running its bones down the axis. */
         signs[j] = bone->parent >= 0 ? signs[bone->parent] : 1;
         direction = v3_scale(bone_axis(b, bone, axis), signs[j]);
-        if (own.count == 1 && v3_dot(v3_unit(own.ways[0]), direction) < -0.99f)
-            signs[j] = -signs[j], direction = v3_neg(direction);
+        if (own.count == 1 && v3_dot(v3_unit(own.ways[0]), direction) < -0.99f) {
+            signs[j] = -signs[j];
+            direction = v3_neg(direction);
+        }
         int along = spoke_along(&own, direction);
         way = along >= 0 ? own.ways[along] : way;
         for (int i = 0; along < 0 && i < own.count; i++)
@@ -127,8 +133,10 @@ bool sn_tails_from_skeleton(sn_binding *b) {
         return false;
     for (int node = b->node_count - 1; node >= 0; node--) {
         int parent = b->model->nodes[node].parent;
-        if (parent >= 0)
-            tree.next_siblings[node] = tree.first_children[parent], tree.first_children[parent] = node + 1;
+        if (parent >= 0) {
+            tree.next_siblings[node] = tree.first_children[parent];
+            tree.first_children[parent] = node + 1;
+        }
     }
     int axis = vote_axis(b, &tree);
 

@@ -37,8 +37,10 @@ static void pair_strays(const sn_binding *b, sinew_plane plane, const int *stray
         float least = squaref(STRAY_TOLERANCE);
         for (int k = 0; k < count; k++) {
             float distance2 = v3_distance2(image, b->mesh.positions[strays[k]]);
-            if (distance2 < least)
-                least = distance2, twins[strays[i]] = strays[k];
+            if (distance2 < least) {
+                least = distance2;
+                twins[strays[i]] = strays[k];
+            }
         }
     }
 }
@@ -51,8 +53,10 @@ static bool pair_vertices(const sn_binding *b, sinew_plane plane, sn_pool *scrat
     int64_t *misses = SN_NEW(scratch, int64_t, count); /* A part each: over 0 once one vertex in 200 has no twin. */
     if (scratch->failed)
         return false;
-    for (int v = 0; v < count; v++)
-        both.positions[v] = b->mesh.positions[v], both.positions[count + v] = reflect(plane, b->mesh.positions[v]);
+    for (int v = 0; v < count; v++) {
+        both.positions[v] = b->mesh.positions[v];
+        both.positions[count + v] = reflect(plane, b->mesh.positions[v]);
+    }
     sn_weld weld;
     if (!sn_weld_make(&both, VERTEX_TOLERANCE, scratch, &weld))
         return false;
@@ -94,7 +98,8 @@ sinew_status sn_twins_find(sn_binding *b) {
     sn_pool scratch = sn_model_scratch(b->model);
     bool paired = pair_vertices(b, plane, &scratch, vertices);
     sn_pool_release(&scratch);
-    b->twin_bones = bones, b->twin_vertices = vertices;
+    b->twin_bones = bones;
+    b->twin_vertices = vertices;
     return paired ? SINEW_OK : SN_NO_MEMORY(b->report);
 }
 

@@ -17,7 +17,8 @@ sinew_status sn_voxels_make(sn_binding *b, int wanted, sn_voxels *voxels) {
                              .resolution = 48};
     /* The body has a size of 1, so what lies farther is a speck, which must not coarsen the grid. */
     input.cropped = sn_points_extent(mesh->positions, mesh->vertex_count, &input.low, &input.high) > 2;
-    input.low = v3_max(input.low, v3(-1, -1, -1)), input.high = v3_min(input.high, v3(1, 1, 1));
+    input.low = v3_max(input.low, v3(-1, -1, -1));
+    input.high = v3_min(input.high, v3(1, 1, 1));
     if (!sn_volume_make(&input, b->pool, volume))
         return SN_NO_MEMORY(b->report);
     input.resolution = (int)clampf(54 * cbrtf((float)wanted / (float)maxi(count_solid(volume), 1)), 24, 224);
@@ -34,8 +35,10 @@ sinew_status sn_voxels_make(sn_binding *b, int wanted, sn_voxels *voxels) {
         return SN_FAIL(b->report, SINEW_ERROR_INPUT, "a skinned mesh fills no voxel");
     for (int cell = 0, count = 0; cell < volume->count; cell++) {
         voxels->numbers[cell] = volume->cells[cell] != SN_CELL_OUTSIDE ? count : -1;
-        if (voxels->numbers[cell] >= 0)
-            voxels->cells[count] = cell, voxels->centres[count++] = volume_centre(volume, cell);
+        if (voxels->numbers[cell] >= 0) {
+            voxels->cells[count] = cell;
+            voxels->centres[count++] = volume_centre(volume, cell);
+        }
     }
     return SINEW_OK;
 }
@@ -47,8 +50,10 @@ int sn_voxel_near(const sn_voxels *voxels, vec3 point) {
     float least = INFINITY;
     for (int i = 0; i < voxels->count; i++) {
         float distance2 = v3_distance2(voxels->centres[i], point);
-        if (best < 0 || distance2 < least)
-            least = distance2, best = i;
+        if (best < 0 || distance2 < least) {
+            least = distance2;
+            best = i;
+        }
     }
     return best;
 }

@@ -44,8 +44,10 @@ static void add_clip(cli_context *cli, sinew_model *model, const cli_robot *robo
     cli_rows rows = cli_read_rows(cli, path, robot->names, robot->value_count, default_posture(cli, model, robot));
     int absent = 0, first = 0;
     for (int v = robot->value_count - 1; v >= 0; v--)
-        if (!rows.given[v])
-            absent++, first = v;
+        if (!rows.given[v]) {
+            absent++;
+            first = v;
+        }
     if (absent == robot->value_count)
         cli_fail(cli, CLI_FAILED, "%s: the header names no joint of the robot, such as \"%s\"", path, robot->names[0]);
     if (absent > 0)

@@ -2,7 +2,8 @@
 
 static int run(cli_context *cli) {
     sinew_attach_options options = SINEW_ATTACH_OPTIONS_INIT;
-    double degrees[3] = {0}, offset[3] = {0};
+    double degrees[3] = {0};
+    double offset[3] = {0};
     if (cli_flag(cli, "rotate"))
         cli_numbers(cli, "rotate", cli_text(cli, "rotate"), degrees, 3);
     if (cli_flag(cli, "offset"))

@@ -18,7 +18,8 @@ static int run(cli_context *cli) {
     options.count = cli_integer(cli, "count", options.error > 0 ? 200 : options.count, 0, 1000);
     options.max_influences = cli_integer(cli, "max-influences", options.max_influences, 1, 8);
     options.fps = (float)cli_number(cli, "fps", 0, 0.001, 10000);
-    options.loop = cli_flag(cli, "loop"), options.job = cli->job;
+    options.loop = cli_flag(cli, "loop");
+    options.job = cli->job;
 
     sinew_model *model = cli_load(cli, cli->operands[0]);
     keep_clips(cli, model);

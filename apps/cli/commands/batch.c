@@ -25,17 +25,23 @@ typedef struct batch {
 /* The words that decide the result, with room for more. */
 static char **command_line(const batch *b, const char *input, int *count) {
     cli_context *cli = b->cli;
-    int allowed = cli_count(cli, "allow-path"), n = 0;
+    int allowed = cli_count(cli, "allow-path");
+    int n = 0;
     const char **words = cli_allocate(cli, b->passed_count + 2 * allowed + 16, sizeof *words);
-    words[n++] = "sinew", words[n++] = cli->operands[0];
-    if (cli_flag(cli, "model"))
-        words[n++] = cli_text(cli, "model"), words[n++] = "--motion";
+    words[n++] = "sinew";
+    words[n++] = cli->operands[0];
+    if (cli_flag(cli, "model")) {
+        words[n++] = cli_text(cli, "model");
+        words[n++] = "--motion";
+    }
     /* With a slash, a clip named "walk.bvh" or "-a.obj" can only be a file. */
     words[n++] = sn_os_path_name(input) != input && input[0] != '-' ? input : cli_format(cli, "./%s", input);
     for (int i = 0; i < b->passed_count; i++)
         words[n++] = b->passed[i];
-    for (int i = 0; i < allowed; i++)
-        words[n++] = "--allow-path", words[n++] = cli_text_at(cli, "allow-path", i);
+    for (int i = 0; i < allowed; i++) {
+        words[n++] = "--allow-path";
+        words[n++] = cli_text_at(cli, "allow-path", i);
+    }
     *count = n;
     return (char **)words;
 }
@@ -81,8 +87,12 @@ static void check_passed_options(const batch *b) {
 /* Prints the file's line, and takes over `report`. */
 static void tell(batch *b, const batch_file *file, json_t *report, bool skipped) {
     const char *status = json_string_value(json_object_get(report, "status"));
-    bool partly = status && strcmp(status, "partly") == 0, failed = !partly && !(status && strcmp(status, "done") == 0);
-    b->finished++, b->skipped += skipped, b->partly += partly, b->failed += failed;
+    bool partly = status && strcmp(status, "partly") == 0;
+    bool failed = !partly && !(status && strcmp(status, "done") == 0);
+    b->finished++;
+    b->skipped += skipped;
+    b->partly += partly;
+    b->failed += failed;
     json_t *line = json_pack("{s:o, s:b}", "input", cli_json_text(file->input), "skipped", skipped);
     json_object_update_missing(line, report);
     cli_clear_progress(b->cli);
@@ -106,7 +116,8 @@ static void start(batch *b, worker *w, const batch_file *file, int threads) {
     cli_context *cli = b->cli;
     int count;
     char **words = command_line(b, file->input, &count);
-    json_t *recipe = batch_recipe(words), *earlier = cli_flag(cli, "force") ? NULL : batch_read_receipt(file, recipe);
+    json_t *recipe = batch_recipe(words);
+    json_t *earlier = cli_flag(cli, "force") ? NULL : batch_read_receipt(file, recipe);
     int error = earlier ? 0 : batch_make_folders(cli, file->output);
     if (earlier || error) {
         tell(b, file, earlier ? earlier : failure(cli, file->output, sn_os_error_text(error)), earlier != NULL);
@@ -133,7 +144,8 @@ static void finish(batch *b, worker *w) {
 
 static void work_through(batch *b, batch_files list) {
     int cores = cli_integer(b->cli, "threads", sn_os_core_count(), 1, 4096);
-    int count = cores < list.count ? cores : list.count, next = 0;
+    int count = cores < list.count ? cores : list.count;
+    int next = 0;
     worker *workers = cli_allocate(b->cli, count, sizeof *workers);
     sn_process *processes = cli_allocate(b->cli, count, sizeof *processes);
     for (int i = 0; i < count; i++)
@@ -144,7 +156,8 @@ static void work_through(batch *b, batch_files list) {
                 start(b, &workers[i], &list.files[next++], cores / count);
         if (b->finished == list.count)
             return;
-        int ready, error = sn_os_wait(processes, count, -1, &ready);
+        int ready;
+        int error = sn_os_wait(processes, count, -1, &ready);
         if (error)
             cli_fail(b->cli, CLI_FAILED, "lost track of a process: %s", sn_os_error_text(error));
         if (!read_output(b->cli, &workers[ready]))

@@ -35,7 +35,8 @@ static int run(cli_context *cli) {
         sculpts[i] = read_sculpt(cli, model, i);
     for (; options.joint_count < cli_count(cli, "joint"); options.joint_count++)
         joints[options.joint_count] = cli_node(cli, model, cli_text_at(cli, "joint", options.joint_count));
-    options.sculpts.data = sculpts, options.joints = joints;
+    options.sculpts.data = sculpts;
+    options.joints = joints;
     options.width = (float)cli_angle(cli, "width", 0, 0.1, 540);
 
     sinew_fit_result result = SINEW_FIT_RESULT_INIT;
@@ -43,7 +44,8 @@ static int run(cli_context *cli) {
     cli_finish_shapes(cli, shapes, sinew_correct(model, shapes, &options, &result, cli->report));
     if (cli_flag(cli, "bake")) {
         sinew_bake_options bake = SINEW_BAKE_OPTIONS_INIT;
-        bake.form = SINEW_BAKE_MORPHS, bake.job = cli->job;
+        bake.form = SINEW_BAKE_MORPHS;
+        bake.job = cli->job;
         cli_check(cli, sinew_bake(model, &bake, NULL, cli->report));
     }
     cli_save(cli, model);

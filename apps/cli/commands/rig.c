@@ -51,7 +51,8 @@ static int run(cli_context *cli) {
                      (cli_flag(cli, "drop-base") ? SINEW_RIG_DROP_BASE : 0U) |
                      (cli_flag(cli, "extra-bones") ? SINEW_RIG_EXTRA_BONES : 0U);
     options.bind = &bind;
-    options.rigid = rigid, options.rigid_count = cli_count(cli, "rigid");
+    options.rigid = rigid;
+    options.rigid_count = cli_count(cli, "rigid");
     sinew_armature *armature = NULL;
     sinew_status status = sinew_rig(model, &options, &armature, cli->report);
     cli_rigging_release(&options);

@@ -24,7 +24,8 @@ static bool add_springs(cli_context *cli, sinew_model *model) {
         chains[options.chain_count] = cli_node(cli, model, cli_text_at(cli, "chain", options.chain_count));
     for (int i = 0; i < cli_count(cli, "collider"); i++)
         colliders[options.collider_count++] = read_collider(cli, model, cli_text_at(cli, "collider", i));
-    options.chains = chains, options.colliders.data = colliders;
+    options.chains = chains;
+    options.colliders.data = colliders;
     options.frequency = (float)cli_number(cli, "frequency", options.frequency, 0.01, 30);
     options.damping = (float)cli_number(cli, "damping", options.damping, 0, 10);
     options.sag = (float)cli_number(cli, "sag", options.sag, 0, 100);
@@ -79,7 +80,8 @@ static int run(cli_context *cli) {
         any_flag(cli, (const char *[]){"tissue", "stiffness", "cells", "tissue-frequency", "tissue-damping", NULL});
     sinew_bake_options bake = SINEW_BAKE_OPTIONS_INIT;
     bake.form = (sinew_bake_form)cli_choice(cli, "as", SINEW_BAKE_BONES);
-    bake.loop = cli_flag(cli, "loop"), bake.job = cli->job;
+    bake.loop = cli_flag(cli, "loop");
+    bake.job = cli->job;
     if ((bake.loop || cli_flag(cli, "as")) && !cli_flag(cli, "bake"))
         cli_fail(cli, CLI_USAGE, "--as and --loop go with --bake");
 

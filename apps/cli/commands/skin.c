@@ -22,9 +22,11 @@ static void read_ranges(cli_context *cli, const sinew_model *model, sinew_bind_o
         for (int k = 0; k < count; k++)
             if (ranges[k].joint == joint || ranges[k].joint < 0)
                 ranges[i] = ranges[k];
-        ranges[i].joint = joint, ranges[i].spine = true;
+        ranges[i].joint = joint;
+        ranges[i].spine = true;
     }
-    options->ranges = ranges, options->range_count = total;
+    options->ranges = ranges;
+    options->range_count = total;
 }
 
 static void attach_skeleton(cli_context *cli, sinew_model *model) {

@@ -169,7 +169,9 @@ int main(int count, char **arguments) {
         print_markdown();
     else if (strcmp(kind, "list") == 0)
         print_list();
-    else
-        return fputs("Usage: sinew-reference man|bash|markdown|list\n", stderr), CLI_USAGE;
+    else {
+        fputs("Usage: sinew-reference man|bash|markdown|list\n", stderr);
+        return CLI_USAGE;
+    }
     return fflush(stdout) == 0 ? CLI_DONE : CLI_FAILED;
 }

@@ -239,13 +239,15 @@ float scene_floor(const view_scene *scene, float lowest) {
 }
 
 float scene_grid(const view_scene *scene) {
-    float decade = powf(10, floorf(log10f(scene->size / 6))), steps = scene->size / 6 / decade;
+    float decade = powf(10, floorf(log10f(scene->size / 6)));
+    float steps = scene->size / 6 / decade;
     return decade * (steps >= 5 ? 5 : steps >= 2.5f ? 2.5f : 1);
 }
 
 vec3 *scene_outline(view_scene *scene, int most, int *count) {
     scene_deform(scene);
-    int step = scene->vertex_count / most + 1, lowest = 0;
+    int step = scene->vertex_count / most + 1;
+    int lowest = 0;
     vec3 *points = allocate((size_t)(most + 2) + (size_t)scene->bone_count, sizeof *points);
     *count = 0;
     for (int v = 0; v < scene->vertex_count; v++) {

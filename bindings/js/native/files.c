@@ -71,7 +71,8 @@ sinew_status js_clone(js_call *call) {
 }
 
 static sinew_status add_triangles(js_call *call, sinew_model *model) {
-    size_t position_bytes = 0, index_bytes = 0;
+    size_t position_bytes = 0;
+    size_t index_bytes = 0;
     sinew_model_primitive primitive = SINEW_MODEL_PRIMITIVE_INIT;
     primitive.positions.data = js_host_input("positions", &position_bytes);
     primitive.indices = js_host_input("indices", &index_bytes);

@@ -71,7 +71,9 @@ const char *const *js_texts(js_call *call, const char *key, int *count) {
 }
 
 sinew_vec3 js_to_vector(js_call *call, const char *key, const json_t *value) {
-    double x = 0, y = 0, z = 0;
+    double x = 0;
+    double y = 0;
+    double z = 0;
     if (json_unpack((json_t *)value, "[FFF!]", &x, &y, &z) != 0)
         js_misuse(call, key, "three finite numbers");
     return (sinew_vec3){(float)x, (float)y, (float)z};

@@ -109,7 +109,9 @@ static sinew_status rig(js_call *call, sinew_armature **custom, sinew_armature *
 }
 
 sinew_status js_rig(js_call *call) {
-    sinew_armature *custom = NULL, *hints = NULL, *fitted = NULL;
+    sinew_armature *custom = NULL;
+    sinew_armature *hints = NULL;
+    sinew_armature *fitted = NULL;
     sinew_status status = rig(call, &custom, &hints, &fitted);
     sinew_armature_destroy(custom);
     sinew_armature_destroy(hints);
@@ -177,7 +179,8 @@ sinew_status js_set_weights(js_call *call) {
     if (!sinew_model_get_primitive(call->model, mesh, index, &primitive))
         return js_refuse(call, "the model has no primitive of that index");
 
-    size_t joint_bytes = 0, weight_bytes = 0;
+    size_t joint_bytes = 0;
+    size_t weight_bytes = 0;
     primitive.joints = (sinew_array){js_host_input("joints", &joint_bytes), 0};
     primitive.weights = (sinew_array){js_host_input("weights", &weight_bytes), 0};
     size_t count = weight_bytes / sizeof(float);

@@ -47,14 +47,16 @@ static sinew_status measure_terrain(const sinew_model *model, vec3 up, sn_pool *
         return SN_NO_MEMORY(report);
     SN_TRY(sn_surface_gather(model, &t->frame, SN_SURFACE_SCENE, pool, &t->surface, report));
     const sn_surface *s = &t->surface;
-    float floor = INFINITY, top = -INFINITY;
+    float floor = INFINITY;
+    float top = -INFINITY;
     for (size_t i = 0; i < 3 * (size_t)s->triangle_count; i++) {
         floor = minf(floor, v3_dot(s->positions[s->triangles[i / 3][i % 3]], up));
         top = maxf(top, v3_dot(s->positions[s->triangles[i / 3][i % 3]], up));
     }
     t->floor = floor;
     t->height = top - floor > 1e-20f ? top - floor : 1;
-    vec3 across = v3_unit(v3_perpendicular(up)), along = v3_cross(across, up);
+    vec3 across = v3_unit(v3_perpendicular(up));
+    vec3 along = v3_cross(across, up);
     if (!(t->places = SN_RAW(pool, vec3, s->vertex_count)))
         return SN_NO_MEMORY(report);
     for (int v = 0; v < s->vertex_count; v++) {
@@ -73,7 +75,8 @@ static bool weld_terrain(terrain *t, sn_pool *pool) {
 
 /* False where what touches the floor is too narrow for a base. */
 static bool lay_grid(terrain *t) {
-    vec3 low = v3(INFINITY, 0, INFINITY), high = v3_neg(low);
+    vec3 low = v3(INFINITY, 0, INFINITY);
+    vec3 high = v3_neg(low);
     for (size_t i = 0; i < 3 * (size_t)t->surface.triangle_count; i++) {
         vec3 place = t->places[t->surface.triangles[i / 3][i % 3]];
         low = place.y < FOOT_OF_BASE ? v3_min(low, place) : low;
@@ -94,8 +97,11 @@ static void look_down(terrain *t, float from) {
         t->grounds[i] = -1;
     for (int triangle = 0; triangle < t->surface.triangle_count; triangle++) {
         const uint32_t *corners = t->surface.triangles[triangle];
-        vec3 a = in_cells(t, (int)corners[0]), b = in_cells(t, (int)corners[1]), c = in_cells(t, (int)corners[2]);
-        vec3 low = v3_min(a, v3_min(b, c)), high = v3_max(a, v3_max(b, c));
+        vec3 a = in_cells(t, (int)corners[0]);
+        vec3 b = in_cells(t, (int)corners[1]);
+        vec3 c = in_cells(t, (int)corners[2]);
+        vec3 low = v3_min(a, v3_min(b, c));
+        vec3 high = v3_max(a, v3_max(b, c));
         float area = (b.x - a.x) * (c.z - a.z) - (b.z - a.z) * (c.x - a.x);
         if (low.y > from || area == 0)
             continue;
@@ -119,11 +125,15 @@ static int compare_levels(const void *a, const void *b) {
 
 /* Along rows and columns, from the first covered cell to the last. A bevel may lie under the ground's level. */
 static bool ground_surrounds(const terrain *t, float median) {
-    int spanned = 0, covered = 0, ends = 0, low_ends = 0;
+    int spanned = 0;
+    int covered = 0;
+    int ends = 0;
+    int low_ends = 0;
     for (int line = 0; line < 2 * GRID; line++) {
         const float *cells = line < GRID ? t->grounds + (size_t)line * GRID : t->grounds + line - GRID;
         size_t step = line < GRID ? 1 : GRID;
-        int first = GRID, last = -1;
+        int first = GRID;
+        int last = -1;
         for (int i = 0; i < GRID; i++)
             if (cells[i * step] > NOTHING_SEEN) {
                 first = mini(first, i);
@@ -145,7 +155,9 @@ static bool ground_surrounds(const terrain *t, float median) {
 /* The height at which to cut; 0 where what is seen is no base. */
 static float find_ground(const terrain *t) {
     float levels[CELLS];
-    int count = 0, first = 0, last = 0;
+    int count = 0;
+    int first = 0;
+    int last = 0;
     for (int i = 0; i < CELLS; i++)
         if (t->grounds[i] > NOTHING_SEEN)
             levels[count++] = t->grounds[i];
@@ -173,7 +185,8 @@ static int cell_of(const terrain *t, int vertex, int shift) {
 
 /* Writes each welded vertex's height over the cut. A part that only stands on the base, or in it, is not cut. */
 static bool measure_sides(const terrain *t, float level, sn_pool *pool, float *sides) {
-    int part_count, *parts = sn_trimesh_parts(&t->weld.mesh, pool, &part_count);
+    int part_count;
+    int *parts = sn_trimesh_parts(&t->weld.mesh, pool, &part_count);
     int *seen = parts ? SN_NEW(pool, int, part_count) : NULL;
     float *tops = parts ? SN_NEW(pool, float, part_count) : NULL;
     if (!seen || !tops)
@@ -193,13 +206,16 @@ static bool measure_sides(const terrain *t, float level, sn_pool *pool, float *s
 /* Gives the base each low piece that is beside no tall one, as a separate shoe is beside its leg. */
 static bool sweep_clutter(const terrain *t, float level, sn_pool *pool, float *sides) {
     const sn_trimesh *mesh = &t->weld.mesh;
-    int *pieces = sn_sets_make(mesh->vertex_count, pool), *remap = t->weld.remap;
-    bool *tall = SN_NEW(pool, bool, mesh->vertex_count), *kept = SN_NEW(pool, bool, mesh->vertex_count);
+    int *pieces = sn_sets_make(mesh->vertex_count, pool);
+    int *remap = t->weld.remap;
+    bool *tall = SN_NEW(pool, bool, mesh->vertex_count);
+    bool *kept = SN_NEW(pool, bool, mesh->vertex_count);
     bool stood_on[CELLS] = {false};
     if (pool->failed)
         return false;
     for (int i = 0; i < 3 * mesh->triangle_count; i++) {
-        int from = (int)mesh->triangles[i / 3][i % 3], to = (int)mesh->triangles[i / 3][(i + 1) % 3];
+        int from = (int)mesh->triangles[i / 3][i % 3];
+        int to = (int)mesh->triangles[i / 3][(i + 1) % 3];
         if (sides[from] > 0 && sides[to] > 0)
             set_join(pieces, from, to);
     }
@@ -264,7 +280,8 @@ static bool split_node(sinew_model *model, const sn_part *parts, const bool *in_
 /* After the cut, each connected part lies on one side, which its older vertices tell. */
 static bool split_meshes(sinew_model *model, const terrain *before, const float *sides, terrain *after, sn_pool *pool,
                          sn_base *base) {
-    int part_count, *parts = weld_terrain(after, pool) ? sn_trimesh_parts(&after->weld.mesh, pool, &part_count) : NULL;
+    int part_count;
+    int *parts = weld_terrain(after, pool) ? sn_trimesh_parts(&after->weld.mesh, pool, &part_count) : NULL;
     int *votes = parts ? SN_NEW(pool, int, part_count) : NULL;
     bool *in_base = SN_RAW(pool, bool, after->surface.vertex_count);
     if (!votes || !in_base)
@@ -318,7 +335,8 @@ sinew_status sn_base_take_out(sinew_model *draft, vec3 up, sn_pool *pool, sn_bas
 bool sn_base_show(sinew_model *draft, sn_base *base) {
     for (sn_base_mesh *each = base->meshes; each != SN_PAST(base->meshes, base->mesh_count); each++) {
         if (!each->whole) {
-            sn_node source = draft->nodes[each->node], *node = sn_model_new_node(draft, "Base", source.parent);
+            sn_node source = draft->nodes[each->node];
+            sn_node *node = sn_model_new_node(draft, "Base", source.parent);
             if (!node)
                 return false;
             node->local = source.local;

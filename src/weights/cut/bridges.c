@@ -65,9 +65,12 @@ static void add_crossing(const limb_border *d, int inner, int entry, border_run 
     const sn_binding *b = d->binding;
     int outer = r->graph.neighbors[entry];
     vec3 point = v3_lerp(b->proxy.mesh.positions[inner], b->proxy.mesh.positions[outer], 0.5f);
-    int bone = sn_limb_bone_beside(&d->limb, point), neighbor = b->bones[d->limb.top].parent;
+    int bone = sn_limb_bone_beside(&d->limb, point);
+    int neighbor = b->bones[d->limb.top].parent;
     vec3 core = bone_nearest(&b->bones[bone], point);
-    float width = r->widths[entry], reach = sn_limb_reach(&d->limb, inner), least = INFINITY;
+    float width = r->widths[entry];
+    float reach = sn_limb_reach(&d->limb, inner);
+    float least = INFINITY;
     for (int j = 0; j < b->bone_count; j++) {
         float radii = v3_distance(point, bone_nearest(&b->bones[j], point)) / sn_radius_near(r, j, point);
         if (b->bones[j].active && !d->limb.bones[j] && radii < least) {
@@ -94,7 +97,8 @@ static bool joins_bodies(const limb_border *d, const border_run *s) {
 }
 
 static bool is_bridge(const limb_border *d, const border_run *s) {
-    bool beside = v3_length(s->outward) > LEAST_ONE_SIDED * s->length, on_body = s->on_skin > 0.5f * s->length;
+    bool beside = v3_length(s->outward) > LEAST_ONE_SIDED * s->length;
+    bool on_body = s->on_skin > 0.5f * s->length;
     if (s->reach < d->limb.least_reach || s->crease < LEAST_CREASE * s->length)
         return false;
     /* An arm that sinks into the body has a ring round it there. */
@@ -105,7 +109,8 @@ static bool is_bridge(const limb_border *d, const border_run *s) {
  * sleeve. */
 static float start_of_cut(const limb_border *d) {
     const sn_adjacency *graph = &d->relief->graph;
-    float top = INFINITY, margin = maxf(d->relief->flesh[d->limb.top][3].radius, LEAST_MARGIN);
+    float top = INFINITY;
+    float margin = maxf(d->relief->flesh[d->limb.top][3].radius, LEAST_MARGIN);
     for (int v = 0; v < graph->vertex_count; v++)
         for (int i = graph->starts[v]; d->limb.inside[v] && i < graph->starts[v + 1]; i++)
             if (!d->limb.inside[graph->neighbors[i]])
@@ -164,7 +169,8 @@ static bool remove_specks(const sn_binding *b, float *sides, sn_pool *pool) {
     if (pool->failed)
         return false;
     for (int i = 0; i < 3 * b->mesh.triangle_count; i++) {
-        int from = (int)b->mesh.triangles[i / 3][i % 3], to = (int)b->mesh.triangles[i / 3][(i + 1) % 3];
+        int from = (int)b->mesh.triangles[i / 3][i % 3];
+        int to = (int)b->mesh.triangles[i / 3][(i + 1) % 3];
         if ((sides[from] > 0) == (sides[to] > 0))
             set_join(sets, from, to);
     }
@@ -186,8 +192,8 @@ static bool cut_along_border(const limb_border *d, int *added) {
     for (int v = 0; v < b->mesh.vertex_count; v++)
         for (int c = 0; c < 3; c++) {
             int corner = b->proxy.blends[v].vertices[c];
-            float share = b->proxy.blends[v].shares[c],
-                  clearance = lerpf(1, CREASE_PULL, smoothstepf(0, SQUARE_CREASE, d->relief->creases[corner]));
+            float share = b->proxy.blends[v].shares[c];
+            float clearance = lerpf(1, CREASE_PULL, smoothstepf(0, SQUARE_CREASE, d->relief->creases[corner]));
             sides[v] += share * (d->limb.inside[corner] ? clearance : -clearance);
             severed[v] |= share > 0 && d->severed[corner];
         }
@@ -203,7 +209,8 @@ static const char *bone_name(const sn_binding *b, int bone) {
 
 static bool cut_limb(const sn_relief *r, int top, bool again, sn_pool *pool) {
     sn_binding *b = r->physique->binding;
-    int count = b->proxy.mesh.vertex_count, added = 0;
+    int count = b->proxy.mesh.vertex_count;
+    int added = 0;
     limb_border d = {.relief = r,
                      .binding = b,
                      .pool = pool,
@@ -244,7 +251,8 @@ static bool is_limb(const sn_relief *r, int bone, bool upright) {
 
 sinew_status sn_cut_next_limb(const sn_relief *r, uint8_t *tries) {
     sn_binding *b = r->physique->binding;
-    bool upright = sn_relief_is_upright(r), done = true;
+    bool upright = sn_relief_is_upright(r);
+    bool done = true;
     if (!sn_parts_can_be_cut(b->model, b->parts, b->part_count))
         return SINEW_OK;
     for (int j = 0; j < b->bone_count && done && !b->reshaped; j++) {

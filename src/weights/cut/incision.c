@@ -62,7 +62,8 @@ static int point_of(const cutter *s, int part, uint32_t vertex) {
 
 static float share_along(const cutter *s, const crossing *c) {
     assert(side_of(s, c->points[0]) == 0 && side_of(s, c->points[1]) == 1);
-    float from = s->in->sides[c->points[0]], to = s->in->sides[c->points[1]];
+    float from = s->in->sides[c->points[0]];
+    float to = s->in->sides[c->points[1]];
     /* A rim must not land on the edge's end. */
     float length = v3_distance(s->in->mesh->positions[c->points[0]], s->in->mesh->positions[c->points[1]]);
     float margin = clampf(3 * GAP / length, LEAST_MARGIN, 0.5f);
@@ -127,7 +128,8 @@ static int find_link(const crossing *from, int to) {
 }
 
 static void link_crossings(cutter *s, int part, const cut_triangle *w) {
-    crossing *a = w->crossings[0], *b = w->crossings[1];
+    crossing *a = w->crossings[0];
+    crossing *b = w->crossings[1];
     if (!a || !b) {
         (a ? a : b)->shared = true;
         return;
@@ -204,7 +206,8 @@ typedef struct rim_cap {
 static int cap_vertex(cutter *s, rim_cap *c, int v, int copied) {
     if (c->made_from[v] == copied)
         return c->vertices[v];
-    const crossing *source = &s->crossings[c->rim[copied]], *own = &s->crossings[c->rim[c->nearest[v]]];
+    const crossing *source = &s->crossings[c->rim[copied]];
+    const crossing *own = &s->crossings[c->rim[c->nearest[v]]];
     const affine *to_local = &s->to_local[source->part];
     const sn_mesh *mesh = mesh_of(s, source->part);
     sn_primitive *p = primitive_of(s, source->part);
@@ -237,7 +240,8 @@ static bool close_side(cutter *s, rim_cap *c) {
         c->made_from[v] = -1;
     for (int t = 0; t < c->cap.triangle_count; t++) {
         const uint32_t *corners = c->cap.triangles[t];
-        int copied = mini(c->nearest[corners[0]], mini(c->nearest[corners[1]], c->nearest[corners[2]])), made[3];
+        int copied = mini(c->nearest[corners[0]], mini(c->nearest[corners[1]], c->nearest[corners[2]]));
+        int made[3];
         int part = s->crossings[c->rim[copied]].part;
         bool textured = sn_primitive_attribute(primitive_of(s, part), "TEXCOORD_0") != NULL;
         for (int k = 0; k < 3; k++) {
@@ -256,7 +260,8 @@ static bool close_side(cutter *s, rim_cap *c) {
 
 /* Lists the crossings from `first` on, to an end or back to it, in the order that side 0's cap winds. */
 static void trace_rim(cutter *s, int first, rim_cap *c) {
-    int wind = 0, at = first;
+    int wind = 0;
+    int at = first;
     do {
         crossing *here = &s->crossings[at];
         c->rim[c->rim_count++] = at;
@@ -338,7 +343,8 @@ bool sn_incise(const sn_incision *in, sn_pool *pool, int *added) {
         return false;
     affine to_world = affine_from_transform((transform){in->origin, quat_identity(), v3(in->size, in->size, in->size)});
     for (int part = 0; part < in->part_count; part++) {
-        int node = in->parts[part].node, skin = in->model->nodes[node].skin;
+        int node = in->parts[part].node;
+        int skin = in->model->nodes[node].skin;
         affine inverse;
         sn_affine_invert(skin >= 0 ? &in->frame->placements[skin] : &in->frame->worlds[node], &inverse);
         s.to_local[part] = affine_mul(&inverse, &to_world);

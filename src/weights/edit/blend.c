@@ -51,9 +51,12 @@ void sn_blend_fit(sn_blend *blend, int limit, float total) {
     for (int i = 1; i < blend->count; i++) {
         int node = blend->nodes[i], place = i;
         float weight = blend->weights[i];
-        for (; place > 0 && blend->weights[place - 1] < weight; place--)
-            blend->nodes[place] = blend->nodes[place - 1], blend->weights[place] = blend->weights[place - 1];
-        blend->nodes[place] = node, blend->weights[place] = weight;
+        for (; place > 0 && blend->weights[place - 1] < weight; place--) {
+            blend->nodes[place] = blend->nodes[place - 1];
+            blend->weights[place] = blend->weights[place - 1];
+        }
+        blend->nodes[place] = node;
+        blend->weights[place] = weight;
     }
     blend->count = total < NEGLIGIBLE ? 0 : clampi(limit, 0, blend->count);
     float sum = sn_blend_total(blend);

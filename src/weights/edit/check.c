@@ -93,8 +93,10 @@ static void find_strays(audit *a, sinew_weight_check *check) {
         }
     }
     for (int node = 0, most = 0; node < s->node_count; node++)
-        if (a->strays[node] > most)
-            most = a->strays[node], check->distant_joint = node;
+        if (a->strays[node] > most) {
+            most = a->strays[node];
+            check->distant_joint = node;
+        }
 }
 
 static void draw_pose(audit *a, uint64_t *seed) {
@@ -103,7 +105,8 @@ static void draw_pose(audit *a, uint64_t *seed) {
         transform turn = transform_identity();
         if (a->weighted[node] && a->top[node] != node) {
             vec3 axis, pivot = head_of(a, node);
-            axis.x = random_between(seed, -1, 1), axis.y = random_between(seed, -1, 1),
+            axis.x = random_between(seed, -1, 1);
+            axis.y = random_between(seed, -1, 1);
             axis.z = random_between(seed, -1, 1);
             turn.rotation = quat_from_rotvec(v3_scale(v3_unit(axis), random_between(seed, 0, radiansf(40))));
             turn.translation = v3_sub(pivot, quat_rotate(turn.rotation, pivot));
@@ -133,7 +136,8 @@ static void try_poses(audit *a, vec3 *posed, bool *torn, bool *stretched, sinew_
                 float before = v3_distance(s->surface.positions[v], s->surface.positions[w]);
                 float after = v3_distance(posed[v], posed[w]);
                 bool ripped = after > 5 * before && after - before > 0.02f * s->size;
-                change += fabsf(after - before), length += before;
+                change += fabsf(after - before);
+                length += before;
                 check->stretched_count += ripped && !stretched[i];
                 stretched[i] |= ripped;
             }

@@ -136,8 +136,10 @@ static int stage_patch(sinew_weight_editor *editor, const sinew_weight_edit *edi
     for (int i = points->starts[patch]; i < points->starts[patch + 1]; i++) {
         int p = points->items[i];
         float here = falloff(edit, editor->posed[p]), there = edit->mirrored ? mirrored_falloff(editor, edit, p) : 0;
-        if (partner == joint) /* Where the two brushes overlap, the point is painted once. */
-            here = maxf(here, there), there = 0;
+        if (partner == joint) { /* Where the two brushes overlap, the point is painted once. */
+            here = maxf(here, there);
+            there = 0;
+        }
         if (here == 0 && there == 0)
             continue;
         sn_blend blend = sn_skinned_point(&editor->skinned, p);
@@ -171,8 +173,11 @@ static sn_blend nearest_joint(const sn_skinned *s, int point) {
     for (int j = 0; j < skin->joint_count; j++) {
         float distance2 =
             v3_distance2(s->points.mesh.positions[point], affine_origin(&s->frame.worlds[skin->nodes[j]]));
-        if (distance2 < least)
-            least = distance2, blend.count = 1, blend.nodes[0] = skin->nodes[j];
+        if (distance2 < least) {
+            least = distance2;
+            blend.count = 1;
+            blend.nodes[0] = skin->nodes[j];
+        }
     }
     return blend;
 }

@@ -41,14 +41,16 @@ static void name_joints(body *b) {
     for (int limb = 0; limb < SN_LIMBS; limb++)
         b->uppers[limb] = b->lowers[limb] = -1;
     for (int i = 0; i < s->node_count; i++) {
-        int node = s->frame.order[i], parent = s->parents[node];
+        int node = s->frame.order[i];
+        int parent = s->parents[node];
         b->limbs[node] = parent < 0 ? TRUNK : b->limbs[parent];
         b->outer[node] = parent >= 0 && b->outer[parent];
         if (s->skins[s->vertex_skins[0]].joint_of[node] < 0)
             continue;
         sn_meaning m = sn_name_meaning(b->model->nodes[node].name);
         bool arm = m.word == SN_WORD_UPPER_ARM || m.word == SN_WORD_ARM;
-        int limb = (arm ? SN_ARMS : SN_LEGS) + m.side, own = b->limbs[node] - 1;
+        int limb = (arm ? SN_ARMS : SN_LEGS) + m.side;
+        int own = b->limbs[node] - 1;
         if (m.helper)
             continue;
         if (m.word == SN_WORD_HEAD && b->head < 0 && parent >= 0) {
@@ -69,8 +71,11 @@ static void name_joints(body *b) {
 static float measure_face(const body *b, const float *shares) {
     const sn_skinned *s = b->s;
     const sn_trimesh *mesh = &s->points.mesh;
-    vec3 centre = v3(0, 0, 0), joint = place_of(b, b->head);
-    float area = 0, radius = 0, bending = 0;
+    vec3 centre = v3(0, 0, 0);
+    vec3 joint = place_of(b, b->head);
+    float area = 0;
+    float radius = 0;
+    float bending = 0;
     for (int p = 0; p < mesh->vertex_count; p++)
         if (shares[s->first_twin[p]] > 0.5f && b->areas[p] > 0) {
             area += b->areas[p];
@@ -81,7 +86,8 @@ static float measure_face(const body *b, const float *shares) {
     vec3 down = v3_unit_or(v3_sub(place_of(b, s->parents[b->head]), joint), v3_unit(v3_sub(joint, centre)));
     for (int p = 0; p < mesh->vertex_count && area > 0; p++) {
         vec3 out = v3_sub(mesh->positions[p], joint);
-        float share = shares[s->first_twin[p]], drop = v3_dot(out, down);
+        float share = shares[s->first_twin[p]];
+        float drop = v3_dot(out, down);
         bool on_neck = drop > -NECK_TOP * radius && v3_length(v3_reject(out, down)) < NECK_WIDTH * radius;
         if (share > LEAST_FACE_WEIGHT && share < RIGID_WEIGHT && !on_neck &&
             v3_distance(mesh->positions[p], centre) < FACE_REACH * radius)
@@ -107,7 +113,8 @@ static bool is_split(const load *piece) {
 
 static bool count_split_props(const body *b, sn_pool *pool, sinew_weight_check *check) {
     const sn_skinned *s = b->s;
-    int count, *pieces = sn_trimesh_parts(&s->points.mesh, pool, &count);
+    int count;
+    int *pieces = sn_trimesh_parts(&s->points.mesh, pool, &count);
     load *loads = pieces ? SN_NEW(pool, load, count) : NULL;
     float total = 0;
     for (int p = 0; loads && p < s->points.mesh.vertex_count; p++) {
@@ -136,7 +143,8 @@ static bool spread_limbs(const body *b, affine *moves) {
     for (int limb = 0; limb < SN_LIMBS; limb++)
         if (b->lowers[limb] < 0)
             return false;
-    vec3 hip = place_of(b, b->uppers[SN_LEGS]), hips = v3_lerp(hip, place_of(b, b->uppers[SN_LEGS + 1]), 0.5f);
+    vec3 hip = place_of(b, b->uppers[SN_LEGS]);
+    vec3 hips = v3_lerp(hip, place_of(b, b->uppers[SN_LEGS + 1]), 0.5f);
     vec3 shoulders = v3_lerp(place_of(b, b->uppers[SN_ARMS]), place_of(b, b->uppers[SN_ARMS + 1]), 0.5f);
     vec3 knees = v3_lerp(place_of(b, b->lowers[SN_LEGS]), place_of(b, b->lowers[SN_LEGS + 1]), 0.5f);
     if (v3_angle(v3_sub(hips, knees), v3_sub(shoulders, hips)) > radiansf(UPRIGHT_BEND))
@@ -144,13 +152,15 @@ static bool spread_limbs(const body *b, affine *moves) {
     for (int node = 0; node < b->s->node_count; node++)
         moves[node] = affine_identity();
     for (int limb = 0; limb < SN_LIMBS; limb++) {
-        vec3 joint = place_of(b, b->uppers[limb]), bone = v3_unit(v3_sub(place_of(b, b->lowers[limb]), joint));
+        vec3 joint = place_of(b, b->uppers[limb]);
+        vec3 bone = v3_unit(v3_sub(place_of(b, b->lowers[limb]), joint));
         vec3 outward = v3_unit(v3_sub(joint, place_of(b, b->uppers[limb ^ 1])));
         swing(b, b->uppers[limb], bone, limb < SN_ARMS ? v3_madd(bone, outward, tanf(radiansf(LEG_SPREAD))) : outward,
               moves);
     }
     for (int i = 0; i < b->s->node_count; i++) {
-        int node = b->s->frame.order[i], parent = b->s->parents[node];
+        int node = b->s->frame.order[i];
+        int parent = b->s->parents[node];
         if (parent >= 0)
             moves[node] = affine_mul(&moves[parent], &moves[node]);
     }
@@ -168,13 +178,15 @@ static bool spread_limbs(const body *b, affine *moves) {
 static float measure_webbing(const sn_skinned *s, const affine *moves, vec3 *posed) {
     const sn_trimesh *mesh = &s->points.mesh;
     sn_trimesh spread = {mesh->vertex_count, mesh->triangle_count, posed, mesh->triangles};
-    double all = 0, webs = 0;
+    double all = 0;
+    double webs = 0;
     for (int p = 0; p < mesh->vertex_count; p++)
         posed[p] = sn_skinned_pose_vertex(s, s->first_twin[p], moves);
     for (int t = 0; t < mesh->triangle_count; t++) {
         bool drawn = false;
         for (int c = 0; c < 3; c++) {
-            uint32_t from = mesh->triangles[t][c], to = mesh->triangles[t][(c + 1) % 3];
+            uint32_t from = mesh->triangles[t][c];
+            uint32_t to = mesh->triangles[t][(c + 1) % 3];
             drawn |= v3_distance(posed[from], posed[to]) >
                      WEB_STRETCH * v3_distance(mesh->positions[from], mesh->positions[to]) + WEB_SLACK * s->size;
         }

@@ -92,11 +92,15 @@ void sn_skinned_read(sn_skinned *skinned, const sinew_model *model) {
             size_t first = (part->first_vertex + v) * skinned->slots;
             int used = 0;
             for (size_t k = v * p->influence_count; k < (v + 1) * p->influence_count && used < skinned->slots; k++)
-                if (p->weights[k] > 0 && p->joints[k] < joint_count)
-                    skinned->joints[first + used] = p->joints[k], skinned->weights[first + used++] = p->weights[k];
+                if (p->weights[k] > 0 && p->joints[k] < joint_count) {
+                    skinned->joints[first + used] = p->joints[k];
+                    skinned->weights[first + used++] = p->weights[k];
+                }
             skinned->most_influences = maxi(skinned->most_influences, used);
-            for (; used < skinned->slots; used++)
-                skinned->joints[first + used] = 0, skinned->weights[first + used] = 0;
+            for (; used < skinned->slots; used++) {
+                skinned->joints[first + used] = 0;
+                skinned->weights[first + used] = 0;
+            }
         }
     }
 }

@@ -34,8 +34,10 @@ static float pair_up(const skeleton *s, sinew_plane plane, int *partners) {
              other = s->next_sibling[other]) {
             float miss = v3_distance(image, place(s, other)) / (0.03f * s->size);
             miss = side_of(s, node, other) != 0 ? miss / 8 : miss + (other == node ? 0.01f : 0.02f);
-            if (miss < least && s->next_sibling[node] != node)
-                least = miss, partners[node] = other;
+            if (miss < least && s->next_sibling[node] != node) {
+                least = miss;
+                partners[node] = other;
+            }
         }
         score += partners[node] != node ? 1 - least : 0.1f * (1 - least);
     }
@@ -62,8 +64,10 @@ static bool link_joints(skeleton *s, sn_pool *pool, vec3 *middle) {
         int *first = &s->first_child[model->nodes[node].parent < 0 ? count : model->nodes[node].parent];
         s->next_sibling[node] = node; /* Marks one that is no joint. */
         if (counts[node] || model->skin_count == 0) {
-            s->next_sibling[node] = *first, *first = node;
-            low = v3_min(low, place(s, node)), high = v3_max(high, place(s, node));
+            s->next_sibling[node] = *first;
+            *first = node;
+            low = v3_min(low, place(s, node));
+            high = v3_max(high, place(s, node));
         }
     }
     s->size = maxf(v3_largest(v3_sub(high, low)), 1e-20f);
@@ -73,8 +77,10 @@ static bool link_joints(skeleton *s, sn_pool *pool, vec3 *middle) {
 
 /* Siblings that start at one point, as collarbones may, part at their first children. */
 static bool propose(const skeleton *s, int a, int b, sinew_plane *plane) {
-    while (a >= 0 && b >= 0 && v3_distance(place(s, a), place(s, b)) < 0.01f * s->size)
-        a = s->first_child[a], b = s->first_child[b];
+    while (a >= 0 && b >= 0 && v3_distance(place(s, a), place(s, b)) < 0.01f * s->size) {
+        a = s->first_child[a];
+        b = s->first_child[b];
+    }
     if (a < 0 || b < 0 || (s->first_child[a] < 0) != (s->first_child[b] < 0))
         return false;
     plane->normal = v3_unit(v3_sub(place(s, a), place(s, b)));
@@ -93,8 +99,10 @@ static sinew_plane best_plane(const skeleton *s, vec3 middle, int *partners) {
                 if ((side_of(s, a, b) != 0) != named || !propose(s, a, b, &plane))
                     continue;
                 float score = pair_up(s, plane, partners);
-                if (score > best_score + 1e-3f)
-                    best_score = score, best = plane;
+                if (score > best_score + 1e-3f) {
+                    best_score = score;
+                    best = plane;
+                }
                 tried++;
             }
         }

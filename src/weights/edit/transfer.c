@@ -63,7 +63,8 @@ static sinew_status pair_by_name(const sinew_model *model, const sinew_model *so
     int counts[2] = {0, 0};
     const char *examples[2] = {"", ""};
     for (int i = 0; i < source->node_count; i++) {
-        int node = t->from.frame.order[i], parent = source->nodes[node].parent;
+        int node = t->from.frame.order[i];
+        int parent = source->nodes[node].parent;
         int above = parent < 0 ? -1 : t->partners[parent];
         int namesake = sinew_model_find_node(model, source->nodes[node].name);
         namesake = is_joint(&t->to, namesake) ? namesake : -1;
@@ -114,10 +115,12 @@ static void copy_nearest(void *context, int begin, int end, int worker) {
 /* Solves (L + pull) w = pull * nearest for each joint, where a match pulls so hard that it stays. */
 static sinew_status fill_in(transfer *t, sn_pool *pool, sinew_report *report) {
     enum { BATCH = 8 };
-    int count = t->to.points.mesh.vertex_count, nodes = t->to.node_count;
+    int count = t->to.points.mesh.vertex_count;
+    int nodes = t->to.node_count;
     sn_laplacian laplacian;
     sn_factor factor;
-    double *pulls = SN_NEW(pool, double, count), *values = SN_NEW(pool, double, ((size_t)count * BATCH));
+    double *pulls = SN_NEW(pool, double, count);
+    double *values = SN_NEW(pool, double, ((size_t)count * BATCH));
     sn_blend *filled = SN_NEW(pool, sn_blend, count);
     if (pool->failed || !sn_laplacian_make(&t->to.points.mesh, pool, &laplacian))
         return SN_NO_MEMORY(report);
@@ -152,7 +155,8 @@ static sinew_status transfer_points(transfer *t, const sinew_transfer_options *o
     if (pool->failed)
         return SN_NO_MEMORY(report);
     for (int i = 0; i < 3 * mesh->triangle_count; i++) {
-        vec3 *normal = &t->normals[mesh->triangles[i / 3][i % 3]], face = trimesh_cross(mesh, i / 3);
+        vec3 *normal = &t->normals[mesh->triangles[i / 3][i % 3]];
+        vec3 face = trimesh_cross(mesh, i / 3);
         *normal = v3_madd(*normal, face, v3_dot(*normal, face) < 0 ? -1 : 1); /* Faces may be wound either way. */
     }
     SN_TRY(sn_rays_make(&t->from.points.mesh, &t->rays, report));
@@ -161,8 +165,10 @@ static sinew_status transfer_points(transfer *t, const sinew_transfer_options *o
     SN_TRY(sn_progress(options->job, "transferring weights", 0.5f, report));
 
     bool all_matched = true;
-    for (int p = 0; p < mesh->vertex_count; p++)
-        all_matched &= t->matched[p], *mean_gap += t->gaps[p] / (float)mesh->vertex_count;
+    for (int p = 0; p < mesh->vertex_count; p++) {
+        all_matched &= t->matched[p];
+        *mean_gap += t->gaps[p] / (float)mesh->vertex_count;
+    }
     if (!all_matched)
         SN_TRY(fill_in(t, pool, report));
     for (int p = 0; p < mesh->vertex_count; p++) {

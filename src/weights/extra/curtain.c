@@ -23,8 +23,8 @@ typedef struct chain {
 /* The vertex's share of a panel, which fades out on the way to the next. */
 static float panel_share(const sn_outfit *o, const sn_curtain *c, int vertex, int panel) {
     vec3 out = v3_sub(outfit_point(o, vertex), c->axis);
-    float own = c->panels[panel].azimuth,
-          azimuth = atan2f(v3_dot(out, o->left), v3_dot(out, o->forward)) * 180 / SN_PIF;
+    float own = c->panels[panel].azimuth;
+    float azimuth = atan2f(v3_dot(out, o->left), v3_dot(out, o->forward)) * 180 / SN_PIF;
     float away = remainderf(azimuth - own, 360);
     float next = c->panels[(panel + (away > 0 ? 1 : SN_MOST_PANELS - 1)) % SN_MOST_PANELS].azimuth;
     return c->holds[vertex] * (1 - smoothstepf(PANEL_CORE, PANEL_EDGE, away / remainderf(next - own, 360)));

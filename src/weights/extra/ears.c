@@ -25,7 +25,8 @@ static feature *measure_features(const sn_outfit *o, const int *numbers, int cou
             continue;
         feature *f = &all[numbers[v]];
         vec3 point = outfit_point(o, v);
-        float area = outfit_area(o, v), distance = v3_distance(point, o->skull);
+        float area = outfit_area(o, v);
+        float distance = v3_distance(point, o->skull);
         f->root = f->area == 0 || distance < v3_distance(f->root, o->skull) ? point : f->root;
         f->tip = f->area == 0 || distance > v3_distance(f->tip, o->skull) ? point : f->tip;
         f->area += area;
@@ -64,7 +65,8 @@ static int *find_protrusions(const sn_outfit *o) {
 bool sn_outfit_add_ears(sn_outfit *o) {
     if (sn_outfit_has_bone(o, "LeftEar", 1) || sn_outfit_has_bone(o, "RightEar", 1))
         return true;
-    int count = o->binding->proxy.mesh.vertex_count, *numbers = find_protrusions(o);
+    int count = o->binding->proxy.mesh.vertex_count;
+    int *numbers = find_protrusions(o);
     const feature *features = numbers ? measure_features(o, numbers, count) : NULL;
     if (!features)
         return false;
@@ -78,7 +80,8 @@ bool sn_outfit_add_ears(sn_outfit *o) {
     for (int side = 0; side < 2; side++) {
         const feature *ear = &features[pair[side]];
         vec3 way = v3_unit(v3_sub(ear->tip, ear->centre));
-        float start = -INFINITY, length = v3_distance(ear->tip, ear->centre);
+        float start = -INFINITY;
+        float length = v3_distance(ear->tip, ear->centre);
         /* It starts beyond all of its border with the skull, so that none of that moves. */
         for (int v = 0; v < count; v++)
             for (int i = o->relief->graph.starts[v]; numbers[v] == pair[side] && i < o->relief->graph.starts[v + 1];

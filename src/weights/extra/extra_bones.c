@@ -43,7 +43,8 @@ int sn_outfit_add_bone(sn_outfit *o, const char *name, int number, int parent, v
 void sn_outfit_claim(sn_outfit *o, int vertex, int first_bone, int bone_count, float place, float amount) {
     assert(first_bone >= o->binding->bone_count && first_bone + bone_count <= o->binding->bone_count + o->bone_count);
     sn_claims *claims = &o->claims[vertex];
-    float between = clampf(place - 0.5f, 0, (float)(bone_count - 1)), later = between - floorf(between);
+    float between = clampf(place - 0.5f, 0, (float)(bone_count - 1));
+    float later = between - floorf(between);
     amount *= smoothstepf(0, 0.5f, place);
     for (int k = 0; k < 2; k++) {
         float weight = amount * (k ? later : 1 - later);
@@ -90,7 +91,8 @@ static void measure_skull(sn_outfit *o, const bool *under_head) {
 
 /* A mesh named "LeftEye" must not be taken for the joint. */
 static bool rename_namesake(const sn_binding *b, int node) {
-    char name[SN_NAME_SIZE + 8], **own = &b->model->nodes[node].name;
+    char name[SN_NAME_SIZE + 8];
+    char **own = &b->model->nodes[node].name;
     snprintf(name, sizeof name, "%.63s_%s", *own, b->model->nodes[node].mesh >= 0 ? "mesh" : "old");
     sn_warn_repaired(b->report, "%s: the node \"%s\" is renamed \"%s\", as a joint has its name",
                      sn_model_label(b->model), *own, name);
@@ -139,7 +141,8 @@ static sinew_status commit(const sn_outfit *o) {
     SN_TRY(sn_field_make(b, &b->field));
     for (int v = 0; v < b->proxy.mesh.vertex_count; v++) {
         const sn_claims *claims = &o->claims[v];
-        float *row = binding_row(b, b->field, v), left = 1;
+        float *row = binding_row(b, b->field, v);
+        float left = 1;
         for (int k = 0; k < claims->count; k++) {
             row[claims->bones[k]] += claims->weights[k];
             left -= claims->weights[k];

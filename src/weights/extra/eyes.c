@@ -31,7 +31,8 @@ static void fit_spheres(const sn_trimesh *mesh, const int *parts, sphere_fit *sp
         for (int t = 0; t < mesh->triangle_count; t++) {
             const uint32_t *corners = mesh->triangles[t];
             sphere_fit *own = &spheres[parts[corners[0]]];
-            vec3 cross = trimesh_cross(mesh, t), normal = v3_unit(cross);
+            vec3 cross = trimesh_cross(mesh, t);
+            vec3 normal = v3_unit(cross);
             vec3 point = v3_lerp(v3_lerp(mesh->positions[corners[0]], mesh->positions[corners[1]], 0.5f),
                                  mesh->positions[corners[2]], 1 / 3.0f);
             float area = v3_length(cross) + 1e-20f;
@@ -78,7 +79,8 @@ bool sn_outfit_add_eyes(sn_outfit *o) {
     if (sn_outfit_has_bone(o, "LeftEye", 0) || sn_outfit_has_bone(o, "RightEye", 0))
         return true;
     sn_binding *b = o->binding;
-    int part_count, *parts = sn_trimesh_parts(&b->mesh, b->pool, &part_count);
+    int part_count;
+    int *parts = sn_trimesh_parts(&b->mesh, b->pool, &part_count);
     sphere_fit *spheres = parts ? SN_NEW(b->pool, sphere_fit, part_count) : NULL;
     if (!spheres)
         return false;

@@ -74,7 +74,8 @@ static void measure_pieces(const sn_outfit *o, const int *numbers, vec3 neck, pi
             continue;
         piece *own = &pieces[numbers[v]];
         vec3 out = v3_sub(outfit_point(o, v), neck);
-        float area = outfit_area(o, v), to_skull = v3_distance(outfit_point(o, v), o->skull);
+        float area = outfit_area(o, v);
+        float to_skull = v3_distance(outfit_point(o, v), o->skull);
         if (own->area == 0)
             own->bottom = own->to_neck = own->to_skull = INFINITY;
         own->area += area;
@@ -116,12 +117,15 @@ static bool add_kind(sn_outfit *o, const char *word, sn_curtain *curtain, int pa
 bool sn_outfit_add_hanging(sn_outfit *o) {
     static const char *const words[] = {[HAIR] = "Hair", [CAPE] = "Cape", [SCARF] = "Scarf"};
     sn_binding *b = o->binding;
-    int count = b->proxy.mesh.vertex_count, part_count = o->relief->physique->part_count, *numbers = find_pieces(o);
+    int count = b->proxy.mesh.vertex_count;
+    int part_count = o->relief->physique->part_count;
+    int *numbers = find_pieces(o);
     piece *pieces = SN_NEW(b->pool, piece, (size_t)count + (size_t)part_count);
     float *holds = SN_RAW(b->pool, float, count);
     if (b->pool->failed)
         return false;
-    int neck = sn_outfit_find(o, SN_WORD_NECK, -1), chest = sn_bone_before(b, neck < 0 ? o->head : neck);
+    int neck = sn_outfit_find(o, SN_WORD_NECK, -1);
+    int chest = sn_bone_before(b, neck < 0 ? o->head : neck);
     vec3 collar = b->bones[neck < 0 ? o->head : neck].head;
     /* On an animal, what hangs below the head is its muzzle. */
     if (chest < 0 || v3_angle(v3_sub(o->skull, b->bones[chest].head), o->up) > radiansf(UPRIGHT_HEAD))

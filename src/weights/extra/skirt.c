@@ -101,8 +101,10 @@ static void ease_at_legs(const sn_outfit *o, float hem, float *holds) {
 bool sn_outfit_add_skirt(sn_outfit *o) {
     sn_binding *b = o->binding;
     legs l = {.arms = SN_NEW(b->pool, bool, b->bone_count)};
-    int *queue = SN_RAW(b->pool, int, b->proxy.mesh.vertex_count), seeds[6 * STEPS];
-    float *holds = SN_RAW(b->pool, float, b->proxy.mesh.vertex_count), hem = 0;
+    int *queue = SN_RAW(b->pool, int, b->proxy.mesh.vertex_count);
+    int seeds[6 * STEPS];
+    float *holds = SN_RAW(b->pool, float, b->proxy.mesh.vertex_count);
+    float hem = 0;
     if (b->pool->failed)
         return false;
     if (!find_legs(o, &l))
@@ -118,7 +120,8 @@ bool sn_outfit_add_skirt(sn_outfit *o) {
         flood(o, &l, seeds, seed_count, hem, queue, holds);
         ease_at_legs(o, hem, holds);
     }
-    const int *left = l.joints[SN_LEFT], *right = l.joints[SN_RIGHT];
+    const int *left = l.joints[SN_LEFT];
+    const int *right = l.joints[SN_RIGHT];
     sn_curtain skirt = {holds,
                         l.middles[0],
                         v3_dot(l.middles[0], o->up),
