@@ -4,6 +4,7 @@
 #ifndef SN_FIT_LANES_H
 #define SN_FIT_LANES_H
 
+#include "base/cpu.h"
 #include "base/vec.h"
 
 #if defined(__GNUC__) && !defined(SN_PLAIN_C)
@@ -52,8 +53,7 @@ typedef struct lane_affine {
         body(context, begin, end, worker);                                                                  \
     }                                                                                                       \
     static void name(void *context, int begin, int end, int worker) {                                       \
-        bool wide = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");                        \
-        (wide ? name##_avx2 : (body))(context, begin, end, worker);                                         \
+        (sn_cpu_has_avx2() ? name##_avx2 : (body))(context, begin, end, worker);                            \
     }
 #else
 #define LANE_KERNEL(name, body) \

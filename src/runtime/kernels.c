@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/cpu.h"
+
 static bool can_run(const sn_kernels *kernels) {
     if (!kernels->name)
         return false;
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(_MSC_VER)
     __builtin_cpu_init();
-    if (kernels != &sn_kernels_scalar && !(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")))
+    if (kernels != &sn_kernels_scalar && !sn_cpu_has_avx2())
         return false;
 #ifndef SN_EMULATE_AVX512
     if (kernels == &sn_kernels_avx512)

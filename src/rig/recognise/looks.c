@@ -57,14 +57,3 @@ void sn_looker_look(sn_looker *looker, int count) {
     sn_parallel_for(looker->job, count, 1, take_looks, looker);
     looker->looks_taken += count;
 }
-
-void sn_log_softmax(float *logits, int count) {
-    float most = -INFINITY, total = 0;
-    for (int i = 0; i < count; i++)
-        most = maxf(logits[i], most);
-    for (int i = 0; i < count; i++)
-        total += expf(logits[i] - most);
-    float shift = most + logf(total);
-    for (int i = 0; i < count; i++)
-        logits[i] -= shift;
-}

@@ -40,8 +40,6 @@ vec3 sn_look_vector(const sn_look *look, vec3 vector);
 
 /* The frame whose +Y is `up`, and whose +Z is as near `forward` as can be. */
 affine sn_upright_frame(vec3 up, vec3 forward);
-/* Turns logits into the logarithms of chances. */
-void sn_log_softmax(float *logits, int count);
 
 /* Finds how the figure stands. Sets the frame, its chance and symmetry, and the kinds. */
 void sn_find_orientation(sn_looker *looker, const sn_shape *shape, sn_plane plane, sn_recognition *recognition);

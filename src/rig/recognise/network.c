@@ -11,15 +11,18 @@
 #include <assert.h>
 #include <string.h>
 
+#include "base/cpu.h"
+#include "geometry/dense.h"
+
 extern const unsigned char sn_recogniser_weights[];
 extern const size_t sn_recogniser_weights_size;
 
 enum { WIDTH = 96, LAYERS = 6, HEADS = 4, HEAD_WIDTH = WIDTH / HEADS, PADDING = 16 };
+static_assert(PADDING % SN_DENSE_COLUMNS == 0 && SN_PATCHES % SN_DENSE_COLUMNS == 0, "both are widths of products");
 enum {
     PATCH_OUTPUTS = sizeof((sn_network_output *)0)->patches / sizeof(float[SN_PATCHES]),
     FIGURE_OUTPUTS = sizeof((sn_network_output *)0)->figure / sizeof(float)
 };
-enum { TILE_ROWS = 4, TILE_COLUMNS = 16 };          /* Eight AVX2 registers of sums. */
 static const float FADING[HEADS] = {0, 0.5f, 2, 5}; /* In logits a radius. */
 
 typedef float row[SN_PATCHES];
@@ -100,52 +103,9 @@ const sn_recogniser *sn_recogniser_unpack(sn_pool *pool) {
 
 sn_recogniser_scratch *sn_recogniser_scratch_make(sn_pool *pool) { return SN_RAW(pool, sn_recogniser_scratch, 1); }
 
-/* A matrix whose entry (r, k) is values[r * row_step + k * inner_step]. */
-typedef struct strided {
-    const float *values;
-    ptrdiff_t row_step, inner_step;
-    int rows, inner;
-} strided;
-
 /* Adds a * b to `sums`. */
-static void multiply(strided a, row *restrict b, row *restrict sums) {
-    assert(a.rows % TILE_ROWS == 0);
-    for (int column = 0; column < SN_PATCHES; column += TILE_COLUMNS) {
-        for (int top = 0; top < a.rows; top += TILE_ROWS) {
-#if defined(__GNUC__)
-            typedef float lanes __attribute__((vector_size(2 * TILE_COLUMNS), aligned(4), may_alias));
-            lanes *out = (lanes *)&sums[top][column];
-            enum { NEXT = 2 * SN_PATCHES / TILE_COLUMNS };
-            lanes left[TILE_ROWS], right[TILE_ROWS];
-#pragma GCC unroll 4
-            for (ptrdiff_t r = 0; r < TILE_ROWS; r++) {
-                left[r] = out[r * NEXT];
-                right[r] = out[r * NEXT + 1];
-            }
-            for (int k = 0; k < a.inner; k++) {
-                const lanes *in = (const lanes *)&b[k][column];
-#pragma GCC unroll 4
-                for (int r = 0; r < TILE_ROWS; r++) {
-                    float factor = a.values[(top + r) * a.row_step + k * a.inner_step];
-                    left[r] += factor * in[0];
-                    right[r] += factor * in[1];
-                }
-            }
-#pragma GCC unroll 4
-            for (ptrdiff_t r = 0; r < TILE_ROWS; r++) {
-                out[r * NEXT] = left[r];
-                out[r * NEXT + 1] = right[r];
-            }
-#else
-            for (int k = 0; k < a.inner; k++) {
-                for (int r = top; r < top + TILE_ROWS; r++) {
-                    for (int c = column; c < column + TILE_COLUMNS; c++)
-                        sums[r][c] += a.values[r * a.row_step + k * a.inner_step] * b[k][c];
-                }
-            }
-#endif
-        }
-    }
+static void multiply(sn_strided a, row *b, row *sums) {
+    sn_dense_add_product(a, (const float *)b, SN_PATCHES, (float *)sums, SN_ROUND_ALIKE);
 }
 
 static void add_linear(const linear *map, row *restrict in, row *restrict out) {
@@ -153,7 +113,7 @@ static void add_linear(const linear *map, row *restrict in, row *restrict out) {
         for (int p = 0; p < SN_PATCHES; p++)
             out[o][p] += map->biases[o];
     }
-    multiply((strided){map->weights, 1, map->outputs, map->outputs, map->inputs}, in, out);
+    multiply((sn_strided){map->weights, 1, map->outputs, map->outputs, map->inputs}, in, out);
 }
 
 static void set_linear(const linear *map, row *restrict in, row *restrict out) {
@@ -169,7 +129,9 @@ static void set_rectified(const linear *map, row *restrict in, row *restrict out
     }
 }
 
+/* Layer normalisation, with no scale or bias of its own. */
 static void normalise(row *restrict in, row *restrict out) {
+    static const float EPSILON = 1e-5f; /* Added to the variance, as PyTorch does. */
     row means = {0}, scales = {0};
     for (int i = 0; i < WIDTH; i++) {
         for (int p = 0; p < SN_PATCHES; p++)
@@ -180,7 +142,7 @@ static void normalise(row *restrict in, row *restrict out) {
             scales[p] += squaref(in[i][p] - means[p]) * (1.0f / WIDTH);
     }
     for (int p = 0; p < SN_PATCHES; p++)
-        scales[p] = 1 / sqrtf(scales[p] + 1e-5f);
+        scales[p] = 1 / sqrtf(scales[p] + EPSILON);
     for (int i = 0; i < WIDTH; i++) {
         for (int p = 0; p < SN_PATCHES; p++)
             out[i][p] = (in[i][p] - means[p]) * scales[p];
@@ -200,7 +162,7 @@ static void attend(sn_recogniser_scratch *s, int head) {
     row *queries = s->wide + (ptrdiff_t)head * HEAD_WIDTH, *keys = queries + WIDTH, *values = keys + WIDTH;
     row *heard = s->normal + (ptrdiff_t)head * HEAD_WIDTH, most, totals = {0};
     memset(s->attention, 0, sizeof s->attention);
-    multiply((strided){(const float *)keys, 1, SN_PATCHES, SN_PATCHES, HEAD_WIDTH}, queries, s->attention);
+    multiply((sn_strided){(const float *)keys, 1, SN_PATCHES, SN_PATCHES, HEAD_WIDTH}, queries, s->attention);
     float scale = 1 / sqrtf(HEAD_WIDTH);
     for (int p = 0; p < SN_PATCHES; p++)
         most[p] = -INFINITY;
@@ -217,7 +179,7 @@ static void attend(sn_recogniser_scratch *s, int head) {
         }
     }
     memset(heard, 0, HEAD_WIDTH * sizeof(row));
-    multiply((strided){(const float *)values, SN_PATCHES, 1, HEAD_WIDTH, SN_PATCHES}, s->attention, heard);
+    multiply((sn_strided){(const float *)values, SN_PATCHES, 1, HEAD_WIDTH, SN_PATCHES}, s->attention, heard);
     for (int i = 0; i < HEAD_WIDTH; i++) {
         for (int p = 0; p < SN_PATCHES; p++)
             heard[i][p] /= totals[p];
@@ -226,10 +188,7 @@ static void attend(sn_recogniser_scratch *s, int head) {
 
 static void apply_to_one(const linear *map, const float *restrict in, float *restrict out) {
     memcpy(out, map->biases, (size_t)map->outputs * sizeof *out);
-    for (int i = 0; i < map->inputs; i++) {
-        for (int o = 0; o < map->outputs; o++)
-            out[o] += in[i] * map->weights[i * map->outputs + o];
-    }
+    sn_dense_add_product(strided_row(in, map->inputs), map->weights, map->outputs, out, SN_ROUND_ALIKE);
 }
 
 /* The figure as a whole is judged from the mean and the maximum over its patches. */
@@ -275,17 +234,17 @@ static void run(const sn_recogniser *network, const sn_patches *patches, sn_reco
     judge_figure(network, s->normal, output);
 }
 
-#ifdef SN_RECOGNISER_AVX2
-__attribute__((target("avx2"), flatten)) static void run_avx2(const sn_recogniser *network, const sn_patches *patches,
-                                                              sn_recogniser_scratch *s, sn_network_output *output) {
+#ifdef SN_AVX2
+SN_AVX2 __attribute__((flatten)) static void run_avx2(const sn_recogniser *network, const sn_patches *patches,
+                                                      sn_recogniser_scratch *s, sn_network_output *output) {
     run(network, patches, s, output);
 }
 #endif
 
 void sn_recogniser_run(const sn_recogniser *network, const sn_patches *patches, sn_recogniser_scratch *scratch,
                        sn_network_output *output) {
-#ifdef SN_RECOGNISER_AVX2
-    if (__builtin_cpu_supports("avx2")) {
+#ifdef SN_AVX2
+    if (sn_cpu_has_avx2()) {
         run_avx2(network, patches, scratch, output);
         return;
     }

@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "geometry/dense.h"
 #include "rig/recognise/looks.h"
 
 enum { MOST_FAMILIES = 3, MOST_ROUNDS = 5, LOOKS_A_ROUND = 4 };

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/report.h"
+#include "geometry/dense.h"
 #include "job/job.h"
 #include "rig/curve.h"
 #include "rig/recognise/looks.h"
