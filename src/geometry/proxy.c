@@ -147,7 +147,7 @@ static sinew_status build(clustering *c, sn_pool *scratch, sn_pool *pool, sinew_
         return SN_NO_MEMORY(report);
     if (c->proxy->mesh.triangle_count == 0)
         return SINEW_OK;
-    SN_TRY(sn_rays_make(&c->proxy->mesh, &c->proxy->rays, report));
+    SN_TRY(sn_rays_make(&c->proxy->mesh, &pool->allocator, &c->proxy->rays, report));
     if (!(c->proxy->blends = SN_RAW(pool, sn_proxy_blend, source->vertex_count)))
         return SN_NO_MEMORY(report);
     sn_parallel_for(c->input->job, source->vertex_count, 8192, locate_range, c);

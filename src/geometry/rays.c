@@ -15,8 +15,9 @@ static const float RADIUS_SLACK = 1.0002f;
 /* A direction's smaller components count as this, so that their inverses are finite. */
 static const float LEAST_COMPONENT = 1e-30f;
 
-sinew_status sn_rays_make(const sn_trimesh *mesh, sn_rays *rays, sinew_report *report) {
-    *rays = (sn_rays){.pool = sn_pool_make(NULL), .mesh = *mesh};
+sinew_status sn_rays_make(const sn_trimesh *mesh, const sinew_allocator *allocator, sn_rays *rays,
+                          sinew_report *report) {
+    *rays = (sn_rays){.pool = sn_pool_make(allocator), .mesh = *mesh};
     if (sn_box_tree_make(mesh, &rays->pool, &rays->tree))
         return SINEW_OK;
     sn_rays_release(rays);

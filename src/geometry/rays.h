@@ -1,4 +1,4 @@
-/* Rays and closest points against triangles, through a bounding volume hierarchy, whose memory is malloc's.
+/* Rays and closest points against triangles, through a bounding volume hierarchy.
  * Any number of threads may query at once. */
 #ifndef SN_GEOMETRY_RAYS_H
 #define SN_GEOMETRY_RAYS_H
@@ -22,7 +22,8 @@ typedef struct sn_hit {
 typedef bool sn_triangle_filter(const void *context, int triangle);
 
 /* On failure there is nothing to release. */
-sinew_status sn_rays_make(const sn_trimesh *mesh, sn_rays *rays, sinew_report *report);
+sinew_status sn_rays_make(const sn_trimesh *mesh, const sinew_allocator *allocator, sn_rays *rays,
+                          sinew_report *report);
 /* Takes one that is zeroed. */
 void sn_rays_release(sn_rays *rays);
 

@@ -75,7 +75,7 @@ static sinew_status find_inside(const sinew_model *model, vec3 direction, vec3 *
     SN_TRY(gather(model, pool, &surface, &mesh, report));
     if (mesh.triangle_count == 0)
         return SINEW_OK;
-    SN_TRY(sn_rays_make(&mesh, &rays, report));
+    SN_TRY(sn_rays_make(&mesh, &pool->allocator, &rays, report));
     *point = slide(&rays, &surface, *point, direction);
     sn_rays_release(&rays);
     return SINEW_OK;

@@ -345,7 +345,7 @@ sinew_status sn_lattice_build(const sn_skinned_body *body, const sinew_tissue_op
                        sn_model_label(body->model), tissue->size);
     builder b = {.body = body, .options = options, .tissue = tissue, .pool = scratch};
     sn_trimesh mesh = {surface->vertex_count, surface->triangle_count, surface->positions, surface->triangles};
-    SN_TRY(sn_rays_make(&mesh, &b.rays, report));
+    SN_TRY(sn_rays_make(&mesh, &scratch->allocator, &b.rays, report));
     sinew_status status = build(&b, job, report);
     sn_rays_release(&b.rays);
     return status;

@@ -1,4 +1,5 @@
 #include "base/random.h"
+#include "base/report.h"
 #include "geometry/mend.h"
 #include "geometry/proxy.h"
 #include "model/model.h"
@@ -89,7 +90,7 @@ TEST(rays_and_closest_points) {
     sn_trimesh mesh = {6, 2, points, (uint32_t[][3]){{0, 1, 2}, {3, 4, 5}}};
     sn_rays rays;
     sn_hit hit;
-    assert_ok(sn_rays_make(&mesh, &rays, test_report()));
+    assert_ok(sn_rays_make(&mesh, NULL, &rays, test_report()));
     require(sn_rays_cast(&rays, v3(0.2f, 0.3f, -1), v3(0, 0, 2), 0, INFINITY, NULL, NULL, &hit));
     assert_near(hit.distance, 0.5, 1e-6);
     assert_near(hit.corners[2], 0.3, 1e-6);
@@ -103,13 +104,27 @@ TEST(rays_and_closest_points) {
     sn_rays_release(&rays);
 }
 
+static sinew_status make_rays(const sinew_allocator *allocator, void *mesh) {
+    sn_rays rays;
+    SN_TRY(sn_rays_make(mesh, allocator, &rays, test_report()));
+    sn_rays_release(&rays);
+    return SINEW_OK;
+}
+
+TEST(the_tree_takes_its_memory_from_the_allocator) {
+    sn_pool pool = sn_pool_make(NULL);
+    sn_trimesh tube = make_tube(&pool);
+    test_fail_each_allocation(make_rays, &tube);
+    sn_pool_release(&pool);
+}
+
 static vec3 scattered(int i) { return v3(sinf((float)i * 1.7f), sinf((float)i * 2.9f + 1), sinf((float)i * 4.3f + 2)); }
 
 TEST(the_tree_finds_what_a_search_of_every_triangle_finds) {
     sn_pool pool = sn_pool_make(NULL);
     sn_trimesh tube = make_tube(&pool);
     sn_rays rays;
-    assert_ok(sn_rays_make(&tube, &rays, test_report()));
+    assert_ok(sn_rays_make(&tube, NULL, &rays, test_report()));
     for (int i = 0; i < 100; i++) {
         vec3 point = v3_scale(scattered(i), 0.7f);
         float least = INFINITY, shares[3];
@@ -152,7 +167,7 @@ TEST(a_lopsided_or_empty_mesh_makes_a_shallow_tree) {
     for (int count = 0; count <= COUNT; count += COUNT) {
         sn_rays rays;
         sn_hit hit = {0};
-        assert_ok(sn_rays_make(&(sn_trimesh){3 * COUNT, count, points, triangles}, &rays, test_report()));
+        assert_ok(sn_rays_make(&(sn_trimesh){3 * COUNT, count, points, triangles}, NULL, &rays, test_report()));
         assert_int_equal(sn_rays_cast(&rays, v3(-1, 0.2f, 0.2f), v3(1, 0, 0), 0, INFINITY, NULL, NULL, &hit),
                          count > 0);
         assert_near(hit.distance, count > 0, 1e-6);
@@ -188,6 +203,7 @@ int main(void) {
                                        cmocka_unit_test(a_soup_welds_and_a_cracked_one_stitches),
                                        cmocka_unit_test(orienting_turns_faces_outwards),
                                        cmocka_unit_test(rays_and_closest_points),
+                                       cmocka_unit_test(the_tree_takes_its_memory_from_the_allocator),
                                        cmocka_unit_test(the_tree_finds_what_a_search_of_every_triangle_finds),
                                        cmocka_unit_test(a_lopsided_or_empty_mesh_makes_a_shallow_tree),
                                        cmocka_unit_test(a_proxy_is_coarse_and_near)};

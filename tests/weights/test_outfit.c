@@ -164,7 +164,7 @@ static int count_piercings(const sinew_model *model, int skirt) {
         sn_trimesh cloth = {surface.vertex_count, part->triangle_count, surface.positions,
                             surface.triangles + part->first_triangle};
         sn_rays rays;
-        assert_ok(sn_rays_make(&cloth, &rays, test_report()));
+        assert_ok(sn_rays_make(&cloth, NULL, &rays, test_report()));
         for (int i = 0; i < body->index_count; i++) {
             uint32_t from = body->indices[i], to = body->indices[i - i % 3 + (i + 1) % 3];
             if (body->positions[from].y < 0.9f && fabsf(body->positions[from].x) < 0.25f)

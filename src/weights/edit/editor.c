@@ -14,7 +14,7 @@ static sinew_status find_reflections(sinew_weight_editor *editor, sinew_report *
     sn_rays rays;
     if (mesh->triangle_count == 0)
         return SINEW_OK;
-    SN_TRY(sn_rays_make(mesh, &rays, report));
+    SN_TRY(sn_rays_make(mesh, &editor->pool.allocator, &rays, report));
     for (int p = 0; p < mesh->vertex_count; p++) {
         vec3 at = mesh->positions[p];
         vec3 image = v3_madd(at, plane.normal, 2 * (plane.offset - v3_dot(plane.normal, at)));

@@ -159,7 +159,7 @@ static sinew_status transfer_points(transfer *t, const sinew_transfer_options *o
         vec3 face = trimesh_cross(mesh, i / 3);
         *normal = v3_madd(*normal, face, v3_dot(*normal, face) < 0 ? -1 : 1); /* Faces may be wound either way. */
     }
-    SN_TRY(sn_rays_make(&t->from.points.mesh, &t->rays, report));
+    SN_TRY(sn_rays_make(&t->from.points.mesh, &pool->allocator, &t->rays, report));
     sn_parallel_for(options->job, mesh->vertex_count, 2048, copy_nearest, t);
     sn_rays_release(&t->rays);
     SN_TRY(sn_progress(options->job, "transferring weights", 0.5f, report));
