@@ -74,22 +74,27 @@ static int deform_run(deformation *d, int first, int end) {
             run.attributes[a] += (size_t)start * attribute_width(a);
     }
 
-    /* A block that is only partly in the range goes through a buffer. */
+    /* A block that is only partly in the range goes through a buffer, with no gaps. */
     bool whole = first == start && end - first >= lanes;
-    float buffer[SN_CENTRE][SN_MAX_LANES][4];
+    float buffer[SN_CENTRE][4 * SN_MAX_LANES];
     run.block_count = whole ? (end - first) / lanes : 1;
     for (int a = 0; a < SN_CENTRE; a++) {
-        if (run.results[a] && whole)
-            run.results[a] += (size_t)first * run.strides[a];
-        else if (run.results[a])
-            run.results[a] = (char *)buffer[a], run.strides[a] = sizeof buffer[a][0];
+        if (!run.results[a])
+            continue;
+        run.results[a] = whole ? run.results[a] + (size_t)first * run.strides[a] : (char *)buffer[a];
+        run.strides[a] = whole ? run.strides[a] : attribute_width(a) * sizeof(float);
     }
     d->kernel(&run);
     end = mini(end, start + run.block_count * lanes);
     for (int a = 0; !whole && a < SN_CENTRE; a++)
-        for (int v = first; run.results[a] && v < end; v++)
-            memcpy(d->run.results[a] + (size_t)v * d->run.strides[a], buffer[a][v - start],
-                   attribute_width(a) * sizeof(float));
+        for (int v = first; run.results[a] && v < end; v++) {
+            char *to = d->run.results[a] + (size_t)v * d->run.strides[a];
+            /* Sizes that are constants need no call. */
+            if (a == SN_TANGENT)
+                memcpy(to, buffer[a] + 4 * (v - start), 4 * sizeof(float));
+            else
+                memcpy(to, buffer[a] + 3 * (v - start), 3 * sizeof(float));
+        }
     return end;
 }
 
