@@ -53,18 +53,18 @@ void sn_inertia_advance(sn_inertia *inertia, float seconds, sn_stride *stride) {
         return;
     float rate = 1 / seconds;
     if (inertia_is_active(inertia)) {
-        if (!inertia->knows_new_pace)
-            inertia->pace_offset = (sn_stride){v3_madd(inertia->pace.shift, stride->shift, -rate),
-                                               inertia->pace.turn - stride->turn * rate};
+        if (!inertia->knows_new_pace) {
+            inertia->pace_offset = inertia->pace;
+            stride_mix(&inertia->pace_offset, 1, stride, -rate);
+        }
         inertia->knows_new_pace = true;
         float end = minf(inertia->elapsed + fabsf(seconds), inertia->duration);
         float share = copysignf(time_left(inertia, inertia->elapsed) - time_left(inertia, end), seconds);
-        stride->shift = v3_madd(stride->shift, inertia->pace_offset.shift, share);
-        stride->turn += inertia->pace_offset.turn * share;
+        stride_mix(stride, 1, &inertia->pace_offset, share);
         inertia->elapsed = end;
     }
     if (isfinite(rate))
-        inertia->pace = (sn_stride){v3_scale(stride->shift, rate), stride->turn * rate};
+        inertia->pace = (sn_stride){stride->x * rate, stride->z * rate, stride->turn * rate};
 }
 
 /* Loops of a fixed length over arrays that do not overlap, which compilers turn into vector code. */

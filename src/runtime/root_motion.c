@@ -4,6 +4,7 @@
 
 #include "runtime/joint_track.h"
 #include "runtime/model_space.h"
+#include "runtime/simd/common.h"
 
 enum { MOST_CURSORS = 8, MOST_SAMPLES = 3 };
 
@@ -12,6 +13,12 @@ typedef struct place {
     float x, z;
     float cosine, sine; /* Of half the heading. */
 } place;
+
+/* A joint's space within the model's. Its rotation is the product of the joints' own. */
+typedef struct space {
+    affine matrix;
+    quat rotation;
+} space;
 
 /* From the joint's local transform to its place. */
 typedef struct gauge {
@@ -24,6 +31,8 @@ typedef struct gauge {
 typedef struct cursor {
     bool reads_track; /* Or else whole poses, and the gauge holds only at the start. */
     gauge gauge;
+    int anchor; /* The lowest ancestor that stays still in the model's space; or -1. */
+    space anchor_space;
     place start;
     quat start_rotation; /* In the model's space. */
     float time;          /* Of the last place that was asked for. */
@@ -41,6 +50,7 @@ typedef struct sample {
     float time;
     sinew_pose pose;
     gauge gauge;
+    place place;
 } sample;
 
 struct sn_root {
@@ -71,28 +81,36 @@ void sn_root_forget(sn_root *root, const sinew_clip *clip) {
             root->samples[i].clip = NULL;
 }
 
-/* The rotation of a joint's parent in the model's space, which is the product of the ancestors' own. A negative scale
- * is a half turn and a mirror through the origin, and that mirror changes no rotation. */
-static quat turn_of_parent(const sinew_pose *pose, int joint, affine *matrix) {
+/* The space of a joint's parent, from that of its ancestor `top`. A negative scale is a half turn and a mirror through
+ * the origin, and that mirror changes no rotation. */
+static void find_space(const sinew_pose *pose, int joint, int top, const space *top_space, space *result) {
     const int *parents = pose->skeleton->parents;
-    quat turn = quat_identity();
-    *matrix = affine_identity();
-    for (int above = parents[joint]; above >= 0; above = parents[above]) {
-        transform local = rows_get_joint(pose->floats, above);
-        affine own = affine_from_transform(local);
-        *matrix = above == parents[joint] ? own : affine_mul(&own, matrix);
-        if (local.scale.x < 0 || local.scale.y < 0 || local.scale.z < 0)
-            turn = quat_mul(scale_flip(local.scale), turn);
-        turn = quat_mul(local.rotation, turn);
+    if (parents[joint] == top) {
+        *result = *top_space;
+        return;
     }
-    return turn;
+    for (int above = parents[joint]; above != top; above = parents[above]) {
+        transform local = rows_get_joint(pose->floats, above);
+        space own = {affine_from_transform(local), local.rotation};
+        if (local.scale.x < 0 || local.scale.y < 0 || local.scale.z < 0)
+            own.rotation = quat_mul(local.rotation, scale_flip(local.scale));
+        if (above != parents[joint])
+            own = (space){affine_mul(&own.matrix, &result->matrix), quat_mul(own.rotation, result->rotation)};
+        *result = own;
+    }
+    if (top >= 0)
+        *result =
+            (space){affine_mul(&top_space->matrix, &result->matrix), quat_mul(top_space->rotation, result->rotation)};
 }
 
-static void make_gauge(const sinew_pose *pose, int joint, quat start_rotation, gauge *g) {
-    quat back = quat_conjugate(turn_of_parent(pose, joint, &g->parent));
-    g->ahead = quat_mul(back, start_rotation);
-    g->aside = quat_mul(back, quat_mul((quat){0, 1, 0, 0}, start_rotation));
-    g->up = quat_rotate(back, v3(0, 1, 0));
+static space model_space(void) { return (space){affine_identity(), quat_identity()}; }
+
+static void make_gauge(const space *parent, quat start_rotation, gauge *g) {
+    quat r = parent->rotation, s = start_rotation;
+    g->parent = parent->matrix;
+    g->ahead = quat_mul(quat_conjugate(r), s);
+    g->aside = quat_mul(quat_conjugate(r), (quat){s.z, s.w, -s.x, -s.y}); /* After half a turn about +Y. */
+    g->up = v3(2 * (r.x * r.y + r.z * r.w), 1 - 2 * (r.x * r.x + r.z * r.z), 2 * (r.y * r.z - r.x * r.w));
     /* Two columns of the parent's inverse. */
     vec3 x = v3_load(g->parent.m[0]), y = v3_load(g->parent.m[1]), z = v3_load(g->parent.m[2]);
     float scale = 1 / v3_dot(x, v3_cross(y, z));
@@ -116,11 +134,14 @@ static inline place measure(const gauge *g, vec3 translation, quat rotation) {
                    quat_dot(rotation, g->aside)};
 }
 
+/* False where the character is not to turn, or the joint has no heading. */
+static inline bool has_heading(const sn_root *root, float length2) { return root->turns && length2 > 1e-20f; }
+
 static inline place settle(const sn_root *root, place p) {
     float length2 = p.cosine * p.cosine + p.sine * p.sine;
-    if (!root->turns || !(length2 > 1e-20f))
+    if (!has_heading(root, length2))
         return (place){p.x, p.z, 1, 0};
-    float scale = 1 / sqrtf(length2);
+    float scale = sqrtf(length2) * (1 / length2); /* The root and the division run side by side. */
     return (place){p.x, p.z, p.cosine * scale, p.sine * scale};
 }
 
@@ -129,27 +150,37 @@ static inline place place_in(const sn_root *root, const gauge *g, const sinew_po
     return settle(root, measure(g, rows_get_vec3(at), rows_get_quat(at + SN_ROTATION_AT)));
 }
 
+/* Sets the cursor's anchor, and returns whether that is the joint's parent. */
+static bool find_anchor(cursor *c, const sinew_clip *clip, const sinew_pose *pose, int joint) {
+    const int *parents = pose->skeleton->parents;
+    int highest_moving = joint;
+    for (int above = parents[joint]; above >= 0; above = parents[above])
+        if (sn_clip_moves_joint(clip, above))
+            highest_moving = above;
+    space model = model_space();
+    c->anchor = parents[highest_moving];
+    find_space(pose, highest_moving, -1, &model, &c->anchor_space);
+    return highest_moving == joint;
+}
+
 static cursor *open_cursor(sn_root *root, const sinew_clip *clip) {
     int index = root->oldest;
-    for (int i = 0; i < MOST_CURSORS; i++)
+    for (int i = MOST_CURSORS - 1; i >= 0; i--)
         index = root->clips[i] ? index : i;
     root->oldest = (index + 1) % MOST_CURSORS;
     root->clips[index] = clip;
     cursor *c = &root->cursors[index];
     sample *first = take_sample(root, clip, 0);
     const sinew_pose *pose = &first->pose;
-    const int *parents = pose->skeleton->parents;
-    affine parent;
-    c->start_rotation =
-        quat_mul(turn_of_parent(pose, root->joint, &parent), sinew_pose_get(pose, root->joint).rotation);
-    make_gauge(pose, root->joint, c->start_rotation, &c->gauge);
+    c->reads_track = find_anchor(c, clip, pose, root->joint) && sn_joint_track_open(&c->track, clip, root->joint, pose);
+    space parent;
+    find_space(pose, root->joint, c->anchor, &c->anchor_space, &parent);
+    c->start_rotation = quat_mul(parent.rotation, sinew_pose_get(pose, root->joint).rotation);
+    make_gauge(&parent, c->start_rotation, &c->gauge);
     first->gauge = c->gauge;
-    c->start = c->last = place_in(root, &c->gauge, pose, root->joint);
+    first->place = c->start = c->last = place_in(root, &c->gauge, pose, root->joint);
     c->time = 0;
     c->first = c->intervals = 0;
-    c->reads_track = sn_joint_track_open(&c->track, clip, root->joint, pose);
-    for (int joint = parents[root->joint]; joint >= 0 && c->reads_track; joint = parents[joint])
-        c->reads_track = !sn_clip_moves_joint(clip, joint);
     return c;
 }
 
@@ -182,32 +213,37 @@ static inline float slerp_fraction(float t, float gap) {
     return part / (part + sinf((1 - t) * angle));
 }
 
-static place find_place(sn_root *root, cursor *c, const sinew_clip *clip, float time) {
-    if (!c->reads_track) {
-        sample *s = take_sample(root, clip, time);
-        make_gauge(&s->pose, root->joint, c->start_rotation, &s->gauge);
-        return place_in(root, &s->gauge, &s->pose, root->joint);
-    }
-    if (!c->track.timeline)
+static const place *sample_place(sn_root *root, const cursor *c, const sinew_clip *clip, float time) {
+    sample *s = take_sample(root, clip, time);
+    space parent;
+    find_space(&s->pose, root->joint, c->anchor, &c->anchor_space, &parent);
+    make_gauge(&parent, c->start_rotation, &s->gauge);
+    s->place = place_in(root, &s->gauge, &s->pose, root->joint);
+    return &s->place;
+}
+
+/* Its heading need not be of unit length. */
+SN_INLINE place find_place(sn_root *root, cursor *c, const sinew_clip *clip, float time) {
+    if (time == 0 || (c->reads_track && !c->track.timeline))
         return c->start;
+    if (!c->reads_track)
+        return *sample_place(root, c, clip, time);
     sn_moment moment = sn_timeline_locate(c->track.timeline, time);
     if (moment.frame < c->first || moment.frame >= c->first + c->intervals)
         read_places(c, moment.frame);
     const place *a = &c->places[moment.frame - c->first], *b = a + 1;
     float t = moment.fraction, turned = slerp_fraction(t, c->gaps[moment.frame - c->first]);
-    return settle(root, (place){lerpf(a->x, b->x, t), lerpf(a->z, b->z, t), lerpf(a->cosine, b->cosine, turned),
-                                lerpf(a->sine, b->sine, turned)});
+    return (place){lerpf(a->x, b->x, t), lerpf(a->z, b->z, t), lerpf(a->cosine, b->cosine, turned),
+                   lerpf(a->sine, b->sine, turned)};
 }
 
-static inline place place_at(sn_root *root, cursor *c, const sinew_clip *clip, float time) {
-    if (time != c->time) {
-        c->last = time == 0 ? c->start : find_place(root, c, clip, time);
-        c->time = time;
-    }
-    return c->last;
+static void move_cursor(sn_root *root, cursor *c, const sinew_clip *clip, float time) {
+    c->last = settle(root, find_place(root, c, clip, time));
+    c->time = time;
 }
 
-/* Turns a level vector about +Y, by the angle whose half has this cosine and sine. */
+/* Turns a level vector about +Y, by the angle whose half has this cosine and sine. If those are not of unit length, it
+ * grows by the square of their length. */
 static inline vec3 turned(float x, float z, float cosine, float sine) {
     float c = cosine * cosine - sine * sine, s = 2 * cosine * sine;
     return v3(x * c + z * s, 0, z * c - x * s);
@@ -220,37 +256,50 @@ static inline float angle_of(float cosine, float sine) {
     return 2 * (fabsf(t) < small_tangent ? t * (1 + square * (square * 0.2f - 1 / 3.0f)) : atanf(t));
 }
 
-sn_stride sn_stride_then(sn_stride first, sn_stride second) {
-    if (first.turn != 0)
-        second.shift = turned(second.shift.x, second.shift.z, cosf(first.turn / 2), sinf(first.turn / 2));
-    return (sn_stride){v3_add(first.shift, second.shift), first.turn + second.turn};
-}
-
-sn_stride sn_root_stride(sn_root *root, const sinew_clip *clip, float from, float to) {
+void sn_root_stride(sn_root *root, const sinew_clip *clip, float from, float to, sn_stride *stride) {
     cursor *c = cursor_of(root, clip);
-    place before = place_at(root, c, clip, from), after = place_at(root, c, clip, to);
+    if (from != c->time)
+        move_cursor(root, c, clip, from);
+    place before = c->last, after = to != from ? find_place(root, c, clip, to) : before;
+    c->last = settle(root, after);
+    c->time = to;
+
+    /* The stride does not wait for the heading's length. */
+    float length2 = after.cosine * after.cosine + after.sine * after.sine;
+    if (!has_heading(root, length2)) {
+        after = c->last;
+        length2 = 1;
+    }
     float cosine = after.cosine * before.cosine + after.sine * before.sine;
     float sine = after.sine * before.cosine - after.cosine * before.sine;
     /* The held joint stands at the start's place, so the character turns about that. */
     vec3 shift = turned(after.x - before.x, after.z - before.z, before.cosine, -before.sine);
-    vec3 swung = v3_sub(v3(c->start.x, 0, c->start.z), turned(c->start.x, c->start.z, cosine, sine));
-    return (sn_stride){v3_add(shift, swung), angle_of(cosine, sine)};
+    vec3 swung = v3_madd(v3(c->start.x, 0, c->start.z), turned(c->start.x, c->start.z, cosine, sine), -1 / length2);
+    shift = v3_add(shift, swung);
+    if (stride->turn != 0)
+        shift = turned(shift.x, shift.z, cosf(stride->turn / 2), sinf(stride->turn / 2));
+    stride->x += shift.x;
+    stride->z += shift.z;
+    stride->turn += angle_of(cosine, sine);
 }
 
-static inline void hold(const gauge *g, place start, place now, sinew_pose *pose, int joint) {
+SN_INLINE void hold(const gauge *g, const place *start, const place *now, sinew_pose *pose, int joint) {
     float *at = pose->floats + joint_slot(joint);
-    rows_set_vec3(at, v3_madd(v3_madd(rows_get_vec3(at), g->along_x, start.x - now.x), g->along_z, start.z - now.z));
-    vec3 axis = v3_scale(g->up, -now.sine);
+    rows_set_vec3(at,
+                  v3_madd(v3_madd(rows_get_vec3(at), g->along_x, start->x - now->x), g->along_z, start->z - now->z));
+    vec3 axis = v3_scale(g->up, -now->sine);
     rows_set_quat(at + SN_ROTATION_AT,
-                  quat_mul((quat){axis.x, axis.y, axis.z, now.cosine}, rows_get_quat(at + SN_ROTATION_AT)));
+                  quat_mul((quat){axis.x, axis.y, axis.z, now->cosine}, rows_get_quat(at + SN_ROTATION_AT)));
 }
 
 bool sn_root_recall(sn_root *root, const sinew_clip *clip, float time, sinew_pose *pose) {
     for (const sample *s = root->samples; s < root->samples + MOST_SAMPLES; s++)
         if (s->clip == clip && s->time == time) {
             sinew_pose_copy(pose, &s->pose);
+            /* Opening a cursor may reuse the sample. */
             gauge g = s->gauge;
-            hold(&g, cursor_of(root, clip)->start, place_in(root, &g, pose, root->joint), pose, root->joint);
+            place now = s->place;
+            hold(&g, &cursor_of(root, clip)->start, &now, pose, root->joint);
             return true;
         }
     return false;
@@ -259,19 +308,24 @@ bool sn_root_recall(sn_root *root, const sinew_clip *clip, float time, sinew_pos
 void sn_root_hold(sn_root *root, const sinew_clip *clip, float time, sinew_pose *pose, int joint) {
     const cursor *c = cursor_of(root, clip);
     if (c->reads_track && c->time == time) {
-        hold(&c->gauge, c->start, c->last, pose, joint);
+        hold(&c->gauge, &c->start, &c->last, pose, joint);
         return;
     }
+    /* A level of detail has other numbers for the ancestors, so this starts from the model's space. */
+    space model = model_space(), parent;
     gauge g;
-    make_gauge(pose, joint, c->start_rotation, &g);
-    hold(&g, c->start, place_in(root, &g, pose, joint), pose, joint);
+    find_space(pose, joint, -1, &model, &parent);
+    make_gauge(&parent, c->start_rotation, &g);
+    place now = place_in(root, &g, pose, joint);
+    hold(&g, &c->start, &now, pose, joint);
 }
 
-transform sn_stride_to_transform(sn_stride stride) {
+transform sn_stride_to_transform(const sn_stride *stride) {
     const float small_angle = 0.1f; /* Up to here, the series are exact in a float. */
-    float half = stride.turn / 2, square = half * half;
+    float half = stride->turn / 2, square = half * half;
     quat turn = {0, half * (1 + square * (square * (1 / 120.0f) - 1 / 6.0f)), 0,
                  1 + square * (square * (1 / 24.0f) - 0.5f)};
-    return (transform){
-        stride.shift, fabsf(half) < small_angle ? turn : quat_axis_angle(v3(0, 1, 0), stride.turn), {1, 1, 1}};
+    return (transform){v3(stride->x, 0, stride->z),
+                       fabsf(half) < small_angle ? turn : quat_axis_angle(v3(0, 1, 0), stride->turn),
+                       {1, 1, 1}};
 }

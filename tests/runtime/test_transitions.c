@@ -71,13 +71,15 @@ TEST(a_clip_plays_only_where_names_and_parents_match) {
     assert_false(plays_on((const char *const[]){"a", "b", "c"}, (const int[]){-1, 0, 0}));
 }
 
-/* A root that swerves and rolls for 80 frames under a parent, with a child. */
-static float root_motion_error(vec3 parent_scale, bool parent_moves, bool compressed) {
+/* A root that swerves and rolls for 80 frames under a parent and a grandparent, with a child. `mover` is one of
+ * those two that also moves, or -1. */
+static float root_motion_error(vec3 parent_scale, int mover, bool compressed) {
     enum { KEYS = 80 };
     transform rest[] = {{{1, 0, 2}, quat_axis_angle(v3(0.6f, 0, 0.8f), 1), parent_scale},
                         transform_identity(),
-                        {{0.3f, 0.2f, 0.1f}, {0, 0, 0, 1}, {1, 1, 1}}};
-    sinew_skeleton_desc desc = {sizeof desc, 3, (const int[]){-1, 0, 1}, rest, NULL, NULL, 0, NULL};
+                        {{0.3f, 0.2f, 0.1f}, {0, 0, 0, 1}, {1, 1, 1}},
+                        {{0, 0.5f, -1}, quat_axis_angle(v3(0, 0.6f, 0.8f), 0.3f), {0.5f, 0.5f, 0.5f}}};
+    sinew_skeleton_desc desc = {sizeof desc, 4, (const int[]){3, 0, 1, -1}, rest, NULL, NULL, 0, NULL};
     sinew_skeleton *skeleton;
     assert_ok(sinew_skeleton_create(&desc, &skeleton, test_report()));
     float times[KEYS];
@@ -91,9 +93,9 @@ static float root_motion_error(vec3 parent_scale, bool parent_moves, bool compre
     const sinew_track tracks[] = {
         {sizeof *tracks, SINEW_TRANSLATION, 1, 1, SINEW_LINEAR, false, KEYS, times, (const float *)places},
         {sizeof *tracks, SINEW_ROTATION, 1, 1, SINEW_LINEAR, false, KEYS, times, (const float *)turns},
-        {sizeof *tracks, SINEW_ROTATION, 0, 1, SINEW_LINEAR, false, KEYS, times, (const float *)turns}};
+        {sizeof *tracks, SINEW_ROTATION, mover, 1, SINEW_LINEAR, false, KEYS, times, (const float *)turns}};
     sinew_clip *plain, *small;
-    sinew_clip_desc clip_desc = {sizeof clip_desc, NULL, parent_moves ? 3 : 2, tracks, 0, NULL, 0, 1e-4f};
+    sinew_clip_desc clip_desc = {sizeof clip_desc, NULL, mover >= 0 ? 3 : 2, tracks, 0, NULL, 0, 1e-4f};
     assert_ok(sinew_clip_create(skeleton, &clip_desc, &plain, test_report()));
     assert_ok(sinew_clip_compress(plain, NULL, &small, NULL, test_report()));
     walker w = {.walk = compressed ? small : plain, .placement = SINEW_TRANSFORM_IDENTITY};
@@ -120,8 +122,9 @@ static float root_motion_error(vec3 parent_scale, bool parent_moves, bool compre
 }
 
 TEST(root_motion_gives_back_any_clip) {
-    for (int kind = 0; kind < 8; kind++)
-        assert_at_most(root_motion_error(kind & 1 ? v3(2, -2, 2) : v3(1, 1, 1), kind & 2, kind & 4), 1e-4);
+    const int movers[] = {-1, 0, 3};
+    for (int kind = 0; kind < 4 * SN_COUNT(movers); kind++)
+        assert_at_most(root_motion_error(kind & 1 ? v3(2, -2, 2) : v3(1, 1, 1), movers[kind / 4], kind & 2), 1e-4);
 }
 
 TEST(a_joint_is_set_in_the_models_space) {

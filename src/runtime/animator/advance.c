@@ -23,8 +23,7 @@ static void pass(passage *p, double from, double to, bool closed) {
             animator->events[animator->event_count++] = p->source;
     }
     if (p->strides)
-        p->stride = sn_stride_then(p->stride, sn_root_stride(animator->root, clip, (float)(from * clip->duration),
-                                                             (float)(to * clip->duration)));
+        sn_root_stride(animator->root, clip, (float)(from * clip->duration), (float)(to * clip->duration), &p->stride);
 }
 
 static void travel(passage *p, sinew_repeat repeat, double phase, double change) {
@@ -55,10 +54,13 @@ static void advance_together(sinew_animator *animator, int index, int first, int
     const float *leader = NULL;
     for (int i = first; i < end; i++) {
         const motion *m = &l->motions[i];
-        total += weights[i], paces += weights[i] * pace(m);
+        total += weights[i];
+        paces += weights[i] * pace(m);
         for (int c = 0; c < m->clip_count; c++)
-            if (m->factors[c] > 0 && weights[i] * m->factors[c] >= heaviest)
-                heaviest = weights[i] * m->factors[c], leader = &m->factors[c];
+            if (m->factors[c] > 0 && weights[i] * m->factors[c] >= heaviest) {
+                heaviest = weights[i] * m->factors[c];
+                leader = &m->factors[c];
+            }
     }
     double change = seconds * (total > 0 ? paces / total : pace(&l->motions[end - 1]));
     for (int i = first; i < end; i++) {
@@ -69,10 +71,11 @@ static void advance_together(sinew_animator *animator, int index, int first, int
                          {NULL, clip_of(m, c), index, weight},
                          &m->factors[c] == leader && l->options.weight != 0,
                          weight > 0 && animator->root && !l->options.additive,
-                         {{0, 0, 0}, 0}};
+                         {0, 0, 0}};
             if ((p.fires && p.source.clip->event_count) || p.strides)
                 travel(&p, m->repeat, phase_of(m, c), change);
-            sum->shift = v3_madd(sum->shift, p.stride.shift, weight), sum->turn += p.stride.turn * weight;
+            if (p.strides)
+                stride_mix(sum, 1, &p.stride, weight);
         }
         m->phase = settled(m, m->phase + change);
     }
@@ -90,7 +93,7 @@ static void advance_layer(sinew_animator *animator, int index, float seconds) {
         weights[i] = (weights[i] + before[i]) / 2;
         covered += l->motions[i].clip_count ? weights[i] : 0;
     }
-    sn_stride sum = {{0, 0, 0}, 0};
+    sn_stride sum = {0, 0, 0};
     for (int first = 0, end = 1; first < l->motion_count; first = end++) {
         while (end < l->motion_count && l->motions[end].in_step)
             end++;
@@ -100,14 +103,12 @@ static void advance_layer(sinew_animator *animator, int index, float seconds) {
     if (!animator->root || l->options.additive)
         return;
     float share = l->options.weight * (l->options.mask ? l->options.mask->factors[animator->root_joint] : 1);
-    sn_stride *stride = &animator->stride;
-    stride->shift = v3_madd(v3_scale(stride->shift, 1 - share * covered), sum.shift, share);
-    stride->turn = stride->turn * (1 - share * covered) + sum.turn * share;
+    stride_mix(&animator->stride, 1 - share * covered, &sum, share);
 }
 
 void sinew_animator_advance(sinew_animator *animator, float seconds) {
     animator->event_count = 0;
-    animator->stride = (sn_stride){{0, 0, 0}, 0};
+    animator->stride = (sn_stride){0, 0, 0};
     if (!isfinite(seconds))
         return;
     if (animator->requested > 0)
@@ -122,5 +123,5 @@ const sinew_fired_event *sinew_animator_event(const sinew_animator *animator, in
 }
 
 sinew_transform sinew_animator_root_motion(const sinew_animator *animator) {
-    return sn_stride_to_transform(animator->stride);
+    return sn_stride_to_transform(&animator->stride);
 }
