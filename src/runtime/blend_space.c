@@ -13,7 +13,8 @@ static sinew_status fill(sinew_blend_space *space, const sinew_blend_space_desc 
     space->clip_count = desc->clip_count;
     for (int c = 0; c < desc->clip_count; c++) {
         space->clips[c] = desc->clips[c];
-        space->x[c] = desc->x ? desc->x[c] : (float)c, space->y[c] = desc->y ? desc->y[c] : 0;
+        space->x[c] = desc->x ? desc->x[c] : (float)c;
+        space->y[c] = desc->y ? desc->y[c] : 0;
         if (!space->clips[c] || !skeletons_match(space->clips[c]->skeleton, space->clips[0]->skeleton))
             return SN_FAIL(report, SINEW_ERROR_ARGUMENT, "blend space: clip %d is NULL, or of another skeleton", c);
         if (!isfinite(space->x[c]) || !isfinite(space->y[c]))

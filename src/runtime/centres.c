@@ -42,7 +42,8 @@ typedef struct finder {
 } finder;
 
 static void add_mass(mass *to, mass from, double factor) {
-    to->moment = d3_madd(to->moment, from.moment, factor), to->amount += from.amount * factor;
+    to->moment = d3_madd(to->moment, from.moment, factor);
+    to->amount += from.amount * factor;
 }
 
 static bool list_pairs(finder *f, const sinew_mesh_desc *mesh, const uint32_t *vertices, int vertex_count, int patch,
@@ -146,7 +147,8 @@ static mass similar_at(finder *f, int node) {
             int other = f->filled[i], u = other / (STEPS + 1), v = other % (STEPS + 1);
             add_mass(&sum, f->surface[other], f->falloff[abs(a * v - b * u)]);
         }
-        f->similar[node] = sum, f->known[node] = true;
+        f->similar[node] = sum;
+        f->known[node] = true;
     }
     return f->similar[node];
 }
@@ -178,7 +180,10 @@ bool sn_find_centres(const sn_skin_patch *patches, int patch_count, int wanted, 
     mass *sums = SN_NEW(pool, mass, mesh->vertex_count);
     if (!f || !sums)
         return false;
-    f->patches = patches, f->wanted = &patches[wanted], f->pool = pool, f->sums = sums;
+    f->patches = patches;
+    f->wanted = &patches[wanted];
+    f->pool = pool;
+    f->sums = sums;
     for (int i = 0; i < SN_COUNT(f->falloff); i++)
         f->falloff[i] = exp(-pow(i / (SIGMA * STEPS * STEPS), 2));
     for (uint32_t v = 0; v < (uint32_t)mesh->vertex_count; v++)
@@ -196,7 +201,9 @@ bool sn_find_centres(const sn_skin_patch *patches, int patch_count, int wanted, 
     for (int v = 0; v < mesh->vertex_count; v++)
         centres[v] = sums[v].amount > 1e-200 ? d3_to(d3_scale(sums[v].moment, 1 / sums[v].amount))
                                              : v3_load(array_at(mesh->positions, v, sizeof(vec3)));
-    sn_pool_free(pool, f->uses), sn_pool_free(pool, sums), sn_pool_free(pool, f);
+    sn_pool_free(pool, f->uses);
+    sn_pool_free(pool, sums);
+    sn_pool_free(pool, f);
     return true;
 }
 

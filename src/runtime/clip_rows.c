@@ -78,8 +78,10 @@ static sinew_status add_rows(builder *b, strip *const *strips, int count, sn_cut
     sn_pool *pool = &b->clip->pool;
     sn_clip_rows *rows = &b->clip->rows[b->clip->rows_count++];
     size_t frame_count = frames_of(cuts), width = 0;
-    for (int i = 0; i < count; i++)
-        width += row_count(strips[i]) * SN_ROW, ++*(strips[i]->turns ? &rows->rotation_count : &rows->line_count);
+    for (int i = 0; i < count; i++) {
+        width += row_count(strips[i]) * SN_ROW;
+        ++*(strips[i]->turns ? &rows->rotation_count : &rows->line_count);
+    }
     if ((uint64_t)frame_count * width * sizeof(float) > MOST_FRAME_BYTES - b->bytes)
         return SN_FAIL(report, SINEW_ERROR_LIMIT, "its frames would take more than 512 MB");
     b->bytes += frame_count * width * sizeof(float);
@@ -133,7 +135,8 @@ static sinew_status add_moving(builder *b, strip *const *moving, int count, sine
         memcpy(all.cuts + all.count, needs.cuts, needs.count * sizeof(sn_cut));
         all.count += needs.count;
         absorb(&all, all.count - needs.count);
-        rows += row_count(moving[i]), apart += (double)frames_of(needs) * row_count(moving[i]);
+        rows += row_count(moving[i]);
+        apart += (double)frames_of(needs) * row_count(moving[i]);
     }
     all.count = sn_cuts_merge(all.cuts, all.count);
     if ((double)frames_of(all) * rows <= 3 * apart + 4096)

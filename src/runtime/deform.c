@@ -129,7 +129,9 @@ sinew_status sinew_mesh_deform(const sinew_mesh *mesh, const sinew_deform_desc *
     SN_TRY(check(mesh, &desc, report));
 
     deformation d; /* Not zeroed: its buffers are large. */
-    d.mesh = mesh, d.desc = &desc, d.tile = -1;
+    d.mesh = mesh;
+    d.desc = &desc;
+    d.tile = -1;
     d.run = (sn_deform_run){.palette = desc.palette,
                             .stretches = desc.stretches,
                             .linear_share = desc.linear_share,
@@ -140,7 +142,8 @@ sinew_status sinew_mesh_deform(const sinew_mesh *mesh, const sinew_deform_desc *
         d.run.results[a] = mesh->attributes[a] ? results[a].data : NULL;
         d.run.strides[a] = results[a].stride ? results[a].stride : attribute_width(a) * sizeof(float);
     }
-    d.terms = &mesh->dual, d.kernel = mesh->kernels->deform_mixed;
+    d.terms = &mesh->dual;
+    d.kernel = mesh->kernels->deform_mixed;
     if (desc.deformer == SINEW_DEFORM_CENTRES) {
         d.run.attributes[SN_CENTRE] = mesh->attributes[SN_CENTRE];
     } else if (desc.deformer != SINEW_DEFORM_DUAL_QUAT) {

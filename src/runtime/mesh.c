@@ -42,7 +42,9 @@ sinew_status sn_mesh_check(const sinew_mesh_desc *desc, sinew_report *report) {
 
 void sn_mesh_influences(const sinew_mesh_desc *desc, int vertex, sn_influences *found) {
     int slots = desc->influence_count;
-    found->count = 1, found->joints[0] = 0, found->weights[0] = 1;
+    found->count = 1;
+    found->joints[0] = 0;
+    found->weights[0] = 1;
     if (slots == 0)
         return;
     const uint16_t *joints = array_at(desc->joints, vertex, slots * sizeof(uint16_t));
@@ -59,8 +61,10 @@ void sn_mesh_influences(const sinew_mesh_desc *desc, int vertex, sn_influences *
         int i = 0;
         while (i < found->count && found->joints[i] != joints[k])
             i++;
-        if (i == found->count)
-            found->joints[found->count++] = joints[k], found->weights[i] = 0;
+        if (i == found->count) {
+            found->joints[found->count++] = joints[k];
+            found->weights[i] = 0;
+        }
         found->weights[i] += (float)(weights[k] / sum);
     }
 }

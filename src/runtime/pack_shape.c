@@ -73,7 +73,8 @@ static void read_targets(sn_reader *in, unpacked_mesh *made) {
         targets[t].normals.data = sn_read_optional(in, 3 * (size_t)targets[t].count, sizeof(float));
         targets[t].tangents.data = sn_read_optional(in, 3 * (size_t)targets[t].count, sizeof(float));
     }
-    made->vertices.targets = targets, made->part.target_names = names;
+    made->vertices.targets = targets;
+    made->part.target_names = names;
 }
 
 static sinew_status check_faces(const unpacked_mesh *made, sinew_report *report) {
@@ -101,8 +102,10 @@ sinew_status sn_unpack_mesh(sn_pack_section *section, void **object, sinew_repor
     if (!made)
         return SN_NO_MEMORY(report);
     sinew_pack_part *part = &made->part;
-    part->size = sizeof *part, part->vertices = &made->vertices;
-    made->vertices.size = sizeof made->vertices, made->vertices.allocator = section->allocator;
+    part->size = sizeof *part;
+    part->vertices = &made->vertices;
+    made->vertices.size = sizeof made->vertices;
+    made->vertices.allocator = section->allocator;
     read_vertices(in, made);
     read_targets(in, made);
     part->corner_count = sn_read_i32(in);
@@ -116,9 +119,10 @@ sinew_status sn_unpack_mesh(sn_pack_section *section, void **object, sinew_repor
     if (in->failed || in->pool->failed)
         return SINEW_ERROR_INPUT;
     const image *picture = sn_pack_object(section->pack, "IMAG", image_index);
-    if (picture)
-        part->image = picture->bytes, part->image_byte_count = picture->byte_count;
-    else if (image_index != -1)
+    if (picture) {
+        part->image = picture->bytes;
+        part->image_byte_count = picture->byte_count;
+    } else if (image_index != -1)
         return SN_FAIL(report, SINEW_ERROR_INPUT, "its image %d does not exist", image_index);
     SN_TRY(check_faces(made, report));
     SN_TRY(sinew_mesh_create(&made->vertices, &made->mesh, report));
@@ -144,6 +148,9 @@ sinew_status sn_unpack_part(sn_pack_section *section, void **object, sinew_repor
     sinew_pack_part *part = *object = SN_COPY(in->pool, &mesh->part, 1);
     if (!part)
         return SN_NO_MEMORY(report);
-    part->name = name, part->joint = joint, part->first_morph = first_morph, part->skin = skin;
+    part->name = name;
+    part->joint = joint;
+    part->first_morph = first_morph;
+    part->skin = skin;
     return SINEW_OK;
 }

@@ -49,8 +49,10 @@ static sinew_status order_by_depth(sinew_skeleton *skeleton, sinew_report *repor
             skeleton->order[reached++] = j;
     }
     for (int j = count - 1; j >= 0; j--)
-        if (skeleton->parents[j] >= 0)
-            sibling[j] = first_child[skeleton->parents[j]], first_child[skeleton->parents[j]] = j;
+        if (skeleton->parents[j] >= 0) {
+            sibling[j] = first_child[skeleton->parents[j]];
+            first_child[skeleton->parents[j]] = j;
+        }
     for (int i = 0; i < reached; i++)
         for (int parent = skeleton->order[i], j = first_child[parent]; j >= 0; j = sibling[j]) {
             skeleton->order[reached++] = j;

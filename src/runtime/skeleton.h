@@ -64,8 +64,15 @@ bool sn_joint_is_under(const sinew_skeleton *skeleton, int joint, int ancestor);
 
 static inline vec3 rows_get_vec3(const float *at) { return v3(at[0], at[SN_ROW], at[2 * SN_ROW]); }
 static inline quat rows_get_quat(const float *at) { return (quat){at[0], at[SN_ROW], at[2 * SN_ROW], at[3 * SN_ROW]}; }
-static inline void rows_set_vec3(float *at, vec3 v) { at[0] = v.x, at[SN_ROW] = v.y, at[2 * SN_ROW] = v.z; }
-static inline void rows_set_quat(float *at, quat q) { rows_set_vec3(at, quat_xyz(q)), at[3 * SN_ROW] = q.w; }
+static inline void rows_set_vec3(float *at, vec3 v) {
+    at[0] = v.x;
+    at[SN_ROW] = v.y;
+    at[2 * SN_ROW] = v.z;
+}
+static inline void rows_set_quat(float *at, quat q) {
+    rows_set_vec3(at, quat_xyz(q));
+    at[3 * SN_ROW] = q.w;
+}
 
 static inline transform rows_get_joint(const float *floats, int joint) {
     const float *at = floats + joint_slot(joint);

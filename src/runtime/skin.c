@@ -85,10 +85,12 @@ static float median_size(sinew_dual_quat *slots, int count) {
                 j--;
             if (i <= j) {
                 float held = slots[i].dual.x;
-                slots[i++].dual.x = slots[j].dual.x, slots[j--].dual.x = held;
+                slots[i++].dual.x = slots[j].dual.x;
+                slots[j--].dual.x = held;
             }
         }
-        low = j < middle ? i : low, high = middle < i ? j : high;
+        low = j < middle ? i : low;
+        high = middle < i ? j : high;
     }
     return slots[middle].dual.x;
 }

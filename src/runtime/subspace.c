@@ -33,10 +33,12 @@ sinew_status sinew_subspace_state_create(const sinew_subspace *subspace, sinew_s
     made.outputs = SN_NEW(&pool, float, 3 * maxi(3 * subspace->width, subspace->map_width));
     *state = SN_NEW(&pool, sinew_subspace_state, 1);
     if (pool.failed) {
-        sn_pool_release(&pool), *state = NULL;
+        sn_pool_release(&pool);
+        *state = NULL;
         return SN_NO_MEMORY(report);
     }
-    made.pool = pool, **state = made;
+    made.pool = pool;
+    **state = made;
     return SINEW_OK;
 }
 
@@ -71,8 +73,10 @@ static void start(sinew_subspace_state *state) {
     }
     quat turn = sn_nearest_rotation(columns);
     for (int g = 0; g < s->width; g++) {
-        state->turns[g] = turn.x, state->turns[s->width + g] = turn.y;
-        state->turns[2 * s->width + g] = turn.z, state->turns[3 * s->width + g] = turn.w;
+        state->turns[g] = turn.x;
+        state->turns[s->width + g] = turn.y;
+        state->turns[2 * s->width + g] = turn.z;
+        state->turns[3 * s->width + g] = turn.w;
         for (int a = 0; a < 3; a++)
             set_input(state, a * s->width + g, quat_rotate(turn, v3_axis(a)));
     }
@@ -97,7 +101,8 @@ void sinew_subspace_state_solve(sinew_subspace_state *state, const sinew_matrix 
         s->kernels->multiply_rows(&product);
         s->kernels->turn_clusters(s, state->outputs, state->turns, state->inputs);
     }
-    product.matrix = s->to_maps, product.output_count = s->map_width;
+    product.matrix = s->to_maps;
+    product.output_count = s->map_width;
     s->kernels->multiply_rows(&product);
     state->started = isfinite(state->outputs[0] + state->outputs[s->map_width] + state->outputs[2 * s->map_width]);
 

@@ -37,8 +37,10 @@ static vec3 velocity(sn_track_curve curve, int key) {
     vec3 sum = v3(0, 0, 0);
     float span = 0;
     for (int k = maxi(key - 1, 0); k <= key && k + 1 < curve.track->key_count; k++)
-        if (times[k + 1] > times[k])
-            sum = v3_add(sum, change(curve, k)), span += times[k + 1] - times[k];
+        if (times[k + 1] > times[k]) {
+            sum = v3_add(sum, change(curve, k));
+            span += times[k + 1] - times[k];
+        }
     return v3_scale(sum, 1 / maxf(span, 1e-20f));
 }
 

@@ -64,9 +64,11 @@ static void measure_sizes(search *s) {
 
 static void choose_steps(search *s) {
     const sinew_skeleton *skeleton = s->clip->skeleton;
-    for (joint_state *joint = s->joints; joint < s->joints + skeleton->joint_count; joint++)
-        joint->mass = joint->price, joint->moment = joint->price * joint->radius,
+    for (joint_state *joint = s->joints; joint < s->joints + skeleton->joint_count; joint++) {
+        joint->mass = joint->price;
+        joint->moment = joint->price * joint->radius;
         joint->inertia = joint->moment * joint->radius;
+    }
     for (int i = skeleton->joint_count - 1; i >= 0; i--) {
         const joint_state *child = &s->joints[skeleton->order[i]];
         int parent = skeleton->parents[skeleton->order[i]];
@@ -127,7 +129,8 @@ static float measure_errors(search *s, const sinew_clip *trial) {
     for (int half = 0; half < 2 * timeline->count - 1; half++) {
         float time = half % 2 ? (timeline->times[half / 2] + timeline->times[half / 2 + 1]) / 2
                               : sn_frame_time(timeline, half / 2);
-        place(s, 0, s->clip, time), place(s, 1, trial, time);
+        place(s, 0, s->clip, time);
+        place(s, 1, trial, time);
         for (int j = 0; j < skeleton->joint_count; j++)
             s->joints[j].error = box_error(&s->matrices[0][j], &s->matrices[1][j], s->reach->centres[j],
                                            s->reach->halves[j], s->joints[j].error);
@@ -194,8 +197,10 @@ static sinew_status run_trials(search *s, float tolerance, sinew_clip **best, fl
                                      ? error <= bound && sinew_clip_byte_count(trial) < sinew_clip_byte_count(*best)
                                      : error < *best_error);
         sinew_clip_destroy(better ? *best : trial);
-        if (better)
-            *best = trial, *best_error = error;
+        if (better) {
+            *best = trial;
+            *best_error = error;
+        }
         change_prices(s, t);
     }
     return SINEW_OK;
@@ -204,7 +209,8 @@ static sinew_status run_trials(search *s, float tolerance, sinew_clip **best, fl
 sinew_status sn_clip_compress(const sinew_clip *clip, const sn_reach *reach, float tolerance, sinew_clip **compressed,
                               float *error, sinew_report *report) {
     search s = {.clip = clip, .reach = reach, .pool = sn_pool_make(&clip->pool.allocator)};
-    *compressed = NULL, *error = INFINITY;
+    *compressed = NULL;
+    *error = INFINITY;
     sinew_status status = run_trials(&s, tolerance, compressed, error, report);
     sn_pool_release(&s.pool);
     if (status != SINEW_OK) {

@@ -164,8 +164,10 @@ static sinew_status write_clips(sn_packer *packer, batch *b, packed_clip *clips,
                 return SN_NO_MEMORY(report);
             beyond += packed->status != SINEW_OK || packed->error > options->tolerance;
             result->seconds += packed->desc.duration;
-            if (write_clip(&packer->out, packed, options->tolerance))
-                result->compressed_count++, result->error = maxf(result->error, packed->error);
+            if (write_clip(&packer->out, packed, options->tolerance)) {
+                result->compressed_count++;
+                result->error = maxf(result->error, packed->error);
+            }
         }
     }
     if (beyond)

@@ -163,7 +163,8 @@ static sinew_status write_node(sn_packer *packer, written *w, int index, int fir
     int skin;
     SN_TRY(write_skin(packer, w, index, &skin, report));
     if (!w->meshes[node->mesh] || w->mesh_skins[node->mesh] != node->skin) {
-        w->meshes[node->mesh] = w->mesh_count + 1, w->mesh_skins[node->mesh] = node->skin;
+        w->meshes[node->mesh] = w->mesh_count + 1;
+        w->mesh_skins[node->mesh] = node->skin;
         for (int p = 0; p < mesh->primitive_count; p++) {
             sn_pool scratch = sn_model_scratch(packer->model);
             sinew_status status = write_mesh(packer, w, index, p, &scratch, report);

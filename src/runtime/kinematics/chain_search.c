@@ -99,7 +99,8 @@ static double place_chain(search *s) {
     double near = s->ik->options.position_tolerance, aligned = s->chord;
     s->reached = (task->position_scale == 0 || d3_dot(shift, shift) <= 0.999 * near * near) &&
                  (task->orientation_scale == 0 || d3_dot(turn, turn) <= 0.999 * aligned * aligned);
-    shift = d3_scale(shift, task->position_scale), turn = d3_scale(turn, task->orientation_scale);
+    shift = d3_scale(shift, task->position_scale);
+    turn = d3_scale(turn, task->orientation_scale);
     d3_store(s->error, shift);
     d3_store(s->error + 3, turn);
     return d3_dot(shift, shift) + d3_dot(turn, turn);
@@ -181,8 +182,10 @@ static void take_step(search *s, double cost) {
             if (!stopped || round > 0)
                 continue;
             double moved = (next[c] - s->values[c]) / ik->moving[c];
-            for (int i = 0; i < 6; i++)
-                s->error[i] -= column[i] * moved, column[i] = 0;
+            for (int i = 0; i < 6; i++) {
+                s->error[i] -= column[i] * moved;
+                column[i] = 0;
+            }
             s->values[c] = next[c];
             again = true;
         }
@@ -203,8 +206,10 @@ static bool run(search *s, double *values, double *best, int patience, int max_i
         }
         if (s->reached)
             return true;
-        if (cost < PROGRESS * mark)
-            mark = cost, idle = 0;
+        if (cost < PROGRESS * mark) {
+            mark = cost;
+            idle = 0;
+        }
         if (idle++ >= patience + (cost < 1e-3 ? 2 : 0) || ik->iterations >= max_iterations)
             return false;
         take_step(s, cost);

@@ -46,7 +46,8 @@ static rigid climb(const sinew_mechanism *m, const double *values, const sn_moun
         }
         for (int k = 0; k < RUN; k++) {
             z_turn turn = z_turn_of_tame(angles[k]);
-            z[k] = turn.z, w[k] = turn.w;
+            z[k] = turn.z;
+            w[k] = turn.w;
         }
         for (int k = 0; k < count; k++)
             place = rigid_mul((rigid){run[k]->origin.p, dquat_mul_z(run[k]->origin.q, (z_turn){z[k], w[k]})}, place);

@@ -142,7 +142,8 @@ static void rank_tasks(sinew_ik *ik) {
         double largest = 1e-300;
         for (sn_task *task = ik->tasks; highest && task < ik->tasks + ik->task_count; task++)
             if (task->priority == highest->priority) {
-                task->level = ik->level_count, left--;
+                task->level = ik->level_count;
+                left--;
                 largest = maxd(largest, maxd(task->position_scale, task->orientation_scale));
             }
         for (sn_task *task = ik->tasks; task < ik->tasks + ik->task_count; task++)
@@ -196,7 +197,9 @@ static void choose_columns(sinew_ik *ik, double *values) {
         ik->start[v] = values[v] = clampd(values[v], range->lower, range->upper);
         ik->column_of[v] = -1;
     }
-    ik->column_count = 0, ik->length = 0, ik->slides = false;
+    ik->column_count = 0;
+    ik->length = 0;
+    ik->slides = false;
     for (const sn_task *task = ik->tasks; task < ik->tasks + ik->task_count; task++) {
         int top = mechanism_common_joint(ik->mechanism, task->base.joint, task->tip.joint);
         double tip_side = add_side(ik, &task->tip, top);
@@ -209,8 +212,10 @@ static void choose_columns(sinew_ik *ik, double *values) {
 
 double sn_ik_draw(sinew_ik *ik, int value, double lower, double upper, double start) {
     double span = ik->mechanism->ranges[value].sliding ? 4 * ik->length : ik->mechanism->ranges[value].sweep;
-    if (upper - lower > 16 * span)
-        lower = maxd(lower, start - span / 2), upper = mind(upper, start + span / 2);
+    if (upper - lower > 16 * span) {
+        lower = maxd(lower, start - span / 2);
+        upper = mind(upper, start + span / 2);
+    }
     return lower + (upper - lower) * random_unit(&ik->random);
 }
 

@@ -8,9 +8,10 @@ static sinew_status check_limits(sinew_link *link, sinew_report *report) {
     for (int k = 0; k < 6; k++) {
         if (k >= joint_value_count(link->type))
             link->lower[k] = link->upper[k] = 0;
-        else if (link->type == SINEW_JOINT_CONTINUOUS)
-            link->lower[k] = -HUGE_VAL, link->upper[k] = HUGE_VAL;
-        else if (!(link->lower[k] <= link->upper[k]) || link->lower[k] == HUGE_VAL || link->upper[k] == -HUGE_VAL)
+        else if (link->type == SINEW_JOINT_CONTINUOUS) {
+            link->lower[k] = -HUGE_VAL;
+            link->upper[k] = HUGE_VAL;
+        } else if (!(link->lower[k] <= link->upper[k]) || link->lower[k] == HUGE_VAL || link->upper[k] == -HUGE_VAL)
             return SN_FAIL(report, SINEW_ERROR_INPUT, "its lower limit is above its upper limit, or is not a number");
     }
     return SINEW_OK;
@@ -75,7 +76,8 @@ static int order_links(const sinew_mechanism *m, bool by_master, int *order, int
             return link;
         for (int last = count - 1; first < last; first++, last--) {
             int upper = order[last];
-            order[last] = order[first], order[first] = upper;
+            order[last] = order[first];
+            order[first] = upper;
         }
     }
     return -1;

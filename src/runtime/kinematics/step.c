@@ -50,10 +50,14 @@ double sn_stack_measure(sinew_ik *ik, sn_stack *stack, const double *values, boo
     for (int i = 0; i < stack->task_count; i++) {
         sn_task *task = &ik->tasks[stack->tasks[i]];
         sn_task_measure(ik, task, values);
-        if (task->position_scale > 0)
-            d3_store(errors, d3_scale(task->shift, task->position_scale)), errors += 3;
-        if (task->orientation_scale > 0)
-            d3_store(errors, d3_scale(task->turn, task->orientation_scale)), errors += 3;
+        if (task->position_scale > 0) {
+            d3_store(errors, d3_scale(task->shift, task->position_scale));
+            errors += 3;
+        }
+        if (task->orientation_scale > 0) {
+            d3_store(errors, d3_scale(task->turn, task->orientation_scale));
+            errors += 3;
+        }
         cost += sn_task_cost(task);
         *reached &= task->reached;
     }
@@ -67,7 +71,9 @@ static double *append_rows(double *to, const double *from, int width, double sca
     for (int c = 0; c < width; c++) {
         dvec3 column = d3(from[c], from[width + c], from[2 * width + c]);
         column = d3_scale(d3_madd(column, unheeded, -d3_dot(column, unheeded)), scale);
-        to[c] = column.x, to[width + c] = column.y, to[2 * width + c] = column.z;
+        to[c] = column.x;
+        to[width + c] = column.y;
+        to[2 * width + c] = column.z;
     }
     return to + row_at(3, width);
 }
@@ -168,8 +174,10 @@ static int advance(sinew_ik *ik, const double *values) {
             continue;
         /* Of those that are on a limit already, the small term picks the one that pushes hardest. */
         double own = (fabs(inside - now - ik->allowed[c]) + 1e-14) / fabs(ik->step[c] - ik->allowed[c]);
-        if (own < share)
-            share = own, blocked = c;
+        if (own < share) {
+            share = own;
+            blocked = c;
+        }
     }
     for (int c = 0; c < ik->column_count; c++)
         ik->allowed[c] += share * (ik->step[c] - ik->allowed[c]);

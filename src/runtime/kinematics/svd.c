@@ -19,8 +19,10 @@ void sn_svd_reset(sn_svd *svd, int rows, int width) {
 static void turn_rows(double *restrict a, double *restrict b, int width, double cosine, double sine) {
     for (int i = 0; i < width; i += 2) {
         double a0 = a[i], a1 = a[i + 1], b0 = b[i], b1 = b[i + 1];
-        a[i] = cosine * a0 - sine * b0, a[i + 1] = cosine * a1 - sine * b1;
-        b[i] = sine * a0 + cosine * b0, b[i + 1] = sine * a1 + cosine * b1;
+        a[i] = cosine * a0 - sine * b0;
+        a[i + 1] = cosine * a1 - sine * b1;
+        b[i] = sine * a0 + cosine * b0;
+        b[i + 1] = sine * a1 + cosine * b1;
     }
 }
 

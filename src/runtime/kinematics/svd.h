@@ -29,8 +29,10 @@ static inline size_t row_at(int row, int width) { return (size_t)row * (size_t)w
 static inline double row_dot(const double *a, const double *b, int width) {
     double sums[SN_ROW_STEP] = {0};
     for (int i = 0; i < width; i += SN_ROW_STEP) {
-        sums[0] += a[i] * b[i], sums[1] += a[i + 1] * b[i + 1];
-        sums[2] += a[i + 2] * b[i + 2], sums[3] += a[i + 3] * b[i + 3];
+        sums[0] += a[i] * b[i];
+        sums[1] += a[i + 1] * b[i + 1];
+        sums[2] += a[i + 2] * b[i + 2];
+        sums[3] += a[i + 3] * b[i + 3];
     }
     return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
@@ -38,8 +40,10 @@ static inline double row_dot(const double *a, const double *b, int width) {
 /* a += b * factor */
 static inline void row_madd(double *restrict a, const double *restrict b, double factor, int width) {
     for (int i = 0; i < width; i += SN_ROW_STEP) {
-        a[i] += b[i] * factor, a[i + 1] += b[i + 1] * factor;
-        a[i + 2] += b[i + 2] * factor, a[i + 3] += b[i + 3] * factor;
+        a[i] += b[i] * factor;
+        a[i + 1] += b[i + 1] * factor;
+        a[i + 2] += b[i + 2] * factor;
+        a[i + 3] += b[i + 3] * factor;
     }
 }
 

@@ -9,8 +9,10 @@ int sn_body_furthest_child(const sn_character *body, int joint) {
         if (body->skeleton->parents[j] != joint)
             continue;
         float distance = v3_distance(body->rest[j].position, body->rest[joint].position);
-        if (distance > furthest)
-            furthest = distance, child = j;
+        if (distance > furthest) {
+            furthest = distance;
+            child = j;
+        }
     }
     return child;
 }
@@ -72,7 +74,8 @@ static void find_chains(sn_character *body) {
         float length = v3_distance(from, i + 1 < spine->count ? body->rest[spine->joints[i + 1]].position
                                                               : body_centre(body, body->rest, SN_ARMS));
         along += i > 0 ? (before + length) / 2 + 1e-4f * body->leg : 0;
-        spine->shares[i] = along, before = length;
+        spine->shares[i] = along;
+        before = length;
     }
     for (int i = 1; i < spine->count; i++)
         spine->shares[i] /= along;
@@ -168,15 +171,18 @@ static sinew_status measure_limbs(sn_character *body, const sn_placed *joints, c
             limb->lengths[b] = v3_distance(joints[maxi(j[b], 0)].position, joints[maxi(j[b + 1], 0)].position);
         if (j[SN_END] < 0)
             limb->lengths[1] = limb->lengths[0];
-        limb->length = limb->lengths[0] + limb->lengths[1], limb->bone_count = 2;
+        limb->length = limb->lengths[0] + limb->lengths[1];
+        limb->bone_count = 2;
         if (!(minf(limb->lengths[0], limb->lengths[1]) > 1e-3f * limb->length) ||
             !isfinite(limb->length * limb->length))
             return SN_FAIL(report, SINEW_ERROR_INPUT, "%s: the limb from %s on has a bone of no usable length", label,
                            sn_role_name(role_limb(l, SN_UPPER)));
         if (body->quadruped && j[SN_TOES] >= 0) {
             vec3 down = v3_unit(v3_sub(joints[j[SN_TOES]].position, joints[j[SN_UPPER]].position));
-            if (v3_dot(v3_sub(joints[j[SN_TOES]].position, joints[j[SN_END]].position), down) > 0.2f * limb->length)
-                limb->bone_count = 3, limb->length += limb->lengths[2];
+            if (v3_dot(v3_sub(joints[j[SN_TOES]].position, joints[j[SN_END]].position), down) > 0.2f * limb->length) {
+                limb->bone_count = 3;
+                limb->length += limb->lengths[2];
+            }
         }
         /* An animal's legs are never straight, so its size is how high they hold it. */
         if (l < body->foot_count)
@@ -184,8 +190,10 @@ static sinew_status measure_limbs(sn_character *body, const sn_placed *joints, c
                                           : limb->length) /
                          (float)body->foot_count;
     }
-    for (sn_body_limb *limb = body->limbs; limb < body->limbs + SN_LIMBS; limb++)
-        v3_store(limb->lengths, v3_scale(v3_load(limb->lengths), 1 / body->leg)), limb->length /= body->leg;
+    for (sn_body_limb *limb = body->limbs; limb < body->limbs + SN_LIMBS; limb++) {
+        v3_store(limb->lengths, v3_scale(v3_load(limb->lengths), 1 / body->leg));
+        limb->length /= body->leg;
+    }
     return SINEW_OK;
 }
 
@@ -305,7 +313,8 @@ sinew_status sn_body_measure(const sn_body_desc *desc, sn_pool *pool, sn_charact
     memcpy(body->roles, desc->roles, sizeof body->roles);
     for (int l = 0; l < SN_LIMBS; l++)
         memcpy(body->limbs[l].joints, &desc->roles[role_limb(l, SN_UPPER)], sizeof body->limbs[l].joints);
-    body->rest = SN_NEW(pool, sn_placed, count), body->neutral = SN_NEW(pool, quat, count);
+    body->rest = SN_NEW(pool, sn_placed, count);
+    body->neutral = SN_NEW(pool, quat, count);
     body->moving = SN_COPY(pool, desc->skeleton->order, count);
     if (pool->failed)
         return SN_NO_MEMORY(report);

@@ -51,7 +51,8 @@ static inline quat bone_frame(vec3 unit_along, vec3 hinge) {
 }
 /* The frame whose +Y is `up` and whose +X is nearest to `left`. */
 static inline quat upright_frame(vec3 up, vec3 left) {
-    up = v3_unit_or(up, SN_UPWARD), left = v3_unit_or(v3_reject(left, up), v3_perpendicular(up));
+    up = v3_unit_or(up, SN_UPWARD);
+    left = v3_unit_or(v3_reject(left, up), v3_perpendicular(up));
     return sn_quat_from_axes(left, up, v3_cross(left, up));
 }
 

@@ -29,7 +29,8 @@ static void calibrate_spine_joint(sn_character *body, sn_poses samples, int join
         const sn_placed *pose = poses_at(samples, s);
         vec3 trunk = v3_sub(body_centre(body, pose, SN_ARMS), body_centre(body, pose, SN_LEGS));
         vec3 across = v3_lerp(body_across(body, pose, SN_LEGS), body_across(body, pose, SN_ARMS), share);
-        up = v3_add(up, in_joint(pose, joint, trunk)), left = v3_add(left, in_joint(pose, joint, across));
+        up = v3_add(up, in_joint(pose, joint, trunk));
+        left = v3_add(left, in_joint(pose, joint, across));
     }
     left = sn_snap_to_axis(left, 30);
     body->neutral[joint] = upright_frame(
@@ -128,7 +129,8 @@ static void calibrate_hand(sn_character *body, int side, sn_poses poses) {
             int knuckle = body->roles[role_finger(side, finger, 0)];
             if (knuckle >= 0) {
                 knuckles = v3_add(knuckles, in_joint(pose, hand, v3_sub(pose[knuckle].position, wrist)));
-                first = first < 0 ? knuckle : first, last = knuckle;
+                first = first < 0 ? knuckle : first;
+                last = knuckle;
             }
         }
         if (first != last)
@@ -141,7 +143,9 @@ static void calibrate_hand(sn_character *body, int side, sn_poses poses) {
     float least = 0.005f * (float)poses.count;
     bool has_tip = v3_length(tip) > least && !body->rest_is_pose && v3_angle(tip, forearm) < radiansf(45);
     vec3 along = v3_unit(v3_length(knuckles) > least ? knuckles : has_tip ? tip : forearm);
-    usual = v3_reject(usual, along), across = v3_reject(across, along), to_thumb = v3_reject(to_thumb, along);
+    usual = v3_reject(usual, along);
+    across = v3_reject(across, along);
+    to_thumb = v3_reject(to_thumb, along);
     if (v3_length(across) > least)
         usual = across;
     else if (v3_length(to_thumb) > least && (!body->rest_is_pose || v3_angle(to_thumb, usual) > radiansf(75)))
@@ -233,8 +237,10 @@ static int nearest_foot(const sn_character *body, vec3 point, float *distance) {
     *distance = INFINITY;
     for (int l = 0; l < body->foot_count; l++) {
         float apart = v3_length(v3_reject(v3_sub(point, body->rest[limb_foot(&body->limbs[l])].position), SN_UPWARD));
-        if (apart < *distance)
-            *distance = apart, nearest = l;
+        if (apart < *distance) {
+            *distance = apart;
+            nearest = l;
+        }
     }
     return nearest;
 }
@@ -263,8 +269,10 @@ static void fit_soles(sn_character *body, const sn_body_desc *desc) {
             continue;
         int l = nearest_foot(body, point, &distance);
         float ahead = point.z - body->rest[limb_foot(&body->limbs[l])].position.z;
-        if (distance < (body->quadruped ? 0.3f : 1.2f))
-            backs[l] = minf(backs[l], ahead), fronts[l] = maxf(fronts[l], ahead);
+        if (distance < (body->quadruped ? 0.3f : 1.2f)) {
+            backs[l] = minf(backs[l], ahead);
+            fronts[l] = maxf(fronts[l], ahead);
+        }
     }
     for (int l = 0; l < body->foot_count; l++) {
         sn_body_limb *limb = &body->limbs[l];
@@ -339,7 +347,8 @@ void sn_calibrate_floor(sn_character *body, const sn_body_desc *desc, sn_poses s
                        : stands        ? body->rest[limb_foot(limb)].position.y
                                        : maxf(0.025f - limb->ball.y, 0.05f);
         float length = limb->ball.z > 0.04f ? limb->ball.z : body->quadruped ? 0.04f : 0.16f;
-        limb->heel = v3(0, -height, -0.3f * length), limb->ball = v3(0, -height, length);
+        limb->heel = v3(0, -height, -0.3f * length);
+        limb->ball = v3(0, -height, length);
     }
     fit_soles(body, desc);
     for (int l = 0; stands && !body->quadruped && is_in_mid_stride(body) && l < body->foot_count; l++)

@@ -35,21 +35,25 @@ static void step_foot(sn_live_foot *state, const sn_body_limb *limb, const sn_fo
         vec3 held = v3_add(state->ankle, sn_foot_roll(limb, state->turn, foot->turn));
         vec3 offset = v3_sub(v3(held.x, foot->lift + state->height, held.z), foot->ankle);
         offset = v3_scale(offset, minf(SN_MOST_STRAY / v3_length(offset), 1));
-        state->offset_velocity = v3_scale(v3_sub(offset, state->offset), 1 / seconds), state->offset = offset;
+        state->offset_velocity = v3_scale(v3_sub(offset, state->offset), 1 / seconds);
+        state->offset = offset;
     } else {
         damp_vector(&state->offset, &state->offset_velocity, 16, seconds);
     }
-    state->ankle = v3_add(foot->ankle, state->offset), state->turn = foot->turn;
+    state->ankle = v3_add(foot->ankle, state->offset);
+    state->turn = foot->turn;
     state->ankle.y = maxf(state->ankle.y, foot->lift);
     state->height = state->ankle.y - foot->lift;
 }
 
 static void start(sn_live *live, const sn_character *target, const sn_pose_goal *stance) {
     live->started = true;
-    live->travel = level(stance->centre), live->heading = heading_of(stance->across);
+    live->travel = level(stance->centre);
+    live->heading = heading_of(stance->across);
     for (int l = 0; l < target->foot_count; l++) {
         sn_live_foot *state = &live->feet[l];
-        state->ankle = stance->feet[l].ankle, state->turn = stance->feet[l].turn;
+        state->ankle = stance->feet[l].ankle;
+        state->turn = stance->feet[l].turn;
         for (int m = 0; m < SN_MARKS; m++)
             state->marks[m] = stance->feet[l].marks[m];
         live->drop = maxf(live->drop, sn_needed_drop(&stance->feet[l], state->ankle, 0));
@@ -99,9 +103,10 @@ void sn_live_place(sn_live *live, const sn_character *target, const sn_pose_goal
     } else if (seconds > 1e-6f) {
         seconds = minf(seconds, 1e3f);
         for (int l = 0; l < target->foot_count; l++) {
-            if (free_feet)
-                live->feet[l].ankle = stance->feet[l].ankle, live->feet[l].height = stance->feet[l].clearance;
-            else
+            if (free_feet) {
+                live->feet[l].ankle = stance->feet[l].ankle;
+                live->feet[l].height = stance->feet[l].clearance;
+            } else
                 step_foot(&live->feet[l], &target->limbs[l], &stance->feet[l], seconds);
         }
         lower_hips(live, target, stance, seconds);
@@ -111,7 +116,11 @@ void sn_live_place(sn_live *live, const sn_character *target, const sn_pose_goal
         live->bias.swivel =
             lerpf(live->bias.swivel, clampf(swivel, -SN_MOST_SWIVEL, SN_MOST_SWIVEL), easing(seconds, 0.25f));
     }
-    for (int l = 0; l < target->foot_count; l++)
-        placement->ankles[l] = live->feet[l].ankle, placement->turns[l] = stance->feet[l].turn;
-    placement->shift = v3(0, -live->drop, 0), placement->travel = live->travel, placement->heading = live->heading;
+    for (int l = 0; l < target->foot_count; l++) {
+        placement->ankles[l] = live->feet[l].ankle;
+        placement->turns[l] = stance->feet[l].turn;
+    }
+    placement->shift = v3(0, -live->drop, 0);
+    placement->travel = live->travel;
+    placement->heading = live->heading;
 }

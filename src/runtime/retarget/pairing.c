@@ -161,8 +161,10 @@ static int nearest_link(const sn_transfer *t, vec3 place) {
         const sn_driven_link *link = &t->links[i], *anchor = &t->links[i == SN_HIPS_LINK ? i : link->anchor];
         float along = segment_parameter(place, anchor->rest, link->rest);
         float distance = v3_distance(place, v3_lerp(anchor->rest, link->rest, along));
-        if (distance < least)
-            least = distance, nearest = along < 0.999f && i > SN_HIPS_LINK ? link->anchor : i;
+        if (distance < least) {
+            least = distance;
+            nearest = along < 0.999f && i > SN_HIPS_LINK ? link->anchor : i;
+        }
     }
     return nearest;
 }
@@ -272,8 +274,10 @@ sinew_status sn_transfer_prepare(sn_transfer *t, const sn_body_desc *source, con
 
     int count = target->skeleton->joint_count;
     builder b = {t, SN_NEW(pool, int, count)};
-    t->links = SN_NEW(pool, sn_driven_link, MOST_LINKS), t->blends = SN_NEW(pool, sn_turn_blend, MOST_LINKS);
-    t->pointers = SN_NEW(pool, sn_pointer, SN_ROLE_COUNT), t->writes = SN_NEW(pool, sn_write, count);
+    t->links = SN_NEW(pool, sn_driven_link, MOST_LINKS);
+    t->blends = SN_NEW(pool, sn_turn_blend, MOST_LINKS);
+    t->pointers = SN_NEW(pool, sn_pointer, SN_ROLE_COUNT);
+    t->writes = SN_NEW(pool, sn_write, count);
     t->lanes = SN_NEW(pool, sn_write_lanes, count / SN_LANES + 1);
     if (pool->failed)
         return SN_NO_MEMORY(report);

@@ -42,12 +42,14 @@ static sinew_status prepare(sinew_retargeter *r, const sinew_retargeter_desc *de
     SN_TRY(read_roles(desc->source, desc->source_roles, desc->source_role_count, source_roles, report));
     SN_TRY(read_roles(desc->target, desc->target_roles, desc->target_role_count, target_roles, report));
     r->free_feet = desc->free_feet;
-    r->transfer.root_motion = desc->root_motion, r->transfer.arm_space = desc->arm_space;
+    r->transfer.root_motion = desc->root_motion;
+    r->transfer.arm_space = desc->arm_space;
     r->source = SN_NEW(&r->pool, sn_placed, desc->source->joint_count);
     if (!r->source)
         return SN_NO_MEMORY(report);
     sn_body_desc source = {.skeleton = desc->source, .roles = source_roles, .label = "the source"};
-    source.samples = desc->samples, source.sample_count = desc->sample_count;
+    source.samples = desc->samples;
+    source.sample_count = desc->sample_count;
     sn_body_desc target = {.skeleton = desc->target, .roles = target_roles, .label = "the target", .stands = true};
     return sn_transfer_prepare(&r->transfer, &source, &target, &r->pool, report);
 }

@@ -8,7 +8,8 @@
 
 static inline void set_link(sn_transfer *t, int index, quat turn) {
     sn_driven_link *link = &t->links[index];
-    link->turn = turn, link->position = link_carry(&t->links[link->anchor], link->rest);
+    link->turn = turn;
+    link->position = link_carry(&t->links[link->anchor], link->rest);
 }
 
 /* The least turn between unit vectors. */
@@ -281,7 +282,8 @@ static void write_arm(sn_transfer *t, const sn_placed *source, int l) {
     quat forearm = quat_mul(swing(upper, lower), frame);
     if (t->arm_space != 0 || t->most_clearing > 0) {
         outward = arm_outward(t, l, upper, lower);
-        frame = quat_mul(outward, frame), forearm = quat_mul(outward, forearm);
+        frame = quat_mul(outward, frame);
+        forearm = quat_mul(outward, forearm);
     }
     set_link(t, limb->links[SN_UPPER], quat_mul(frame, limb->unrest[0]));
     if (limb->links[SN_END] >= 0)
@@ -315,8 +317,10 @@ static void place_root(sn_transfer *t, const sn_placement *placement) {
     ground = placed_mul(&ground, &world);
     world = t->root_motion == SINEW_TRAVEL_REMOVED ? ground : world;
     sn_driven_link *root = &t->links[SN_ROOT_LINK];
-    t->links[SN_WORLD_LINK].turn = world.rotation, t->links[SN_WORLD_LINK].position = world.position;
-    root->turn = ground.rotation, root->position = placed_point(&ground, root->rest);
+    t->links[SN_WORLD_LINK].turn = world.rotation;
+    t->links[SN_WORLD_LINK].position = world.position;
+    root->turn = ground.rotation;
+    root->position = placed_point(&ground, root->rest);
 }
 
 /* Leaves each write's local rotation in its lane's `turn`. */

@@ -56,7 +56,10 @@ typedef struct sn_write_lanes {
 
 static inline quat lane_get(const sn_quat_lanes *q, int i) { return (quat){q->x[i], q->y[i], q->z[i], q->w[i]}; }
 static inline void lane_set(sn_quat_lanes *to, int i, quat q) {
-    to->x[i] = q.x, to->y[i] = q.y, to->z[i] = q.z, to->w[i] = q.w;
+    to->x[i] = q.x;
+    to->y[i] = q.y;
+    to->z[i] = q.z;
+    to->w[i] = q.w;
 }
 
 enum { SN_WORLD_LINK, SN_ROOT_LINK, SN_HIPS_LINK };

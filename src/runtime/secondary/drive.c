@@ -7,8 +7,10 @@
 
 bool sn_drive_init(sn_drive *drive, int count, sn_pool *pool) {
     *drive = (sn_drive){.count = count};
-    drive->before = SN_NEW(pool, vec3, count), drive->now = SN_NEW(pool, vec3, count);
-    drive->speeds = SN_NEW(pool, vec3, count), drive->offsets = SN_NEW(pool, vec3, count);
+    drive->before = SN_NEW(pool, vec3, count);
+    drive->now = SN_NEW(pool, vec3, count);
+    drive->speeds = SN_NEW(pool, vec3, count);
+    drive->offsets = SN_NEW(pool, vec3, count);
     drive->rates = SN_NEW(pool, vec3, count);
     return !pool->failed;
 }
@@ -21,7 +23,9 @@ vec3 *sn_drive_next(sn_drive *drive) {
 
 static void come_to_rest(sn_drive *drive) {
     size_t bytes = (size_t)drive->count * sizeof(vec3);
-    memset(drive->offsets, 0, bytes), memset(drive->rates, 0, bytes), memset(drive->speeds, 0, bytes);
+    memset(drive->offsets, 0, bytes);
+    memset(drive->rates, 0, bytes);
+    memset(drive->speeds, 0, bytes);
 }
 
 sn_substeps sn_drive_stir(sn_drive *drive, float size, float seconds) {
@@ -54,6 +58,8 @@ void sn_drive_check(sn_drive *drive) {
     vec3 sum = v3(0, 0, 0);
     for (int i = 0; i < drive->count; i++)
         sum = v3_add(sum, v3_add(drive->offsets[i], drive->rates[i]));
-    if (!v3_is_finite(sum))
-        come_to_rest(drive), drive->started = false;
+    if (!v3_is_finite(sum)) {
+        come_to_rest(drive);
+        drive->started = false;
+    }
 }

@@ -38,14 +38,18 @@ sinew_status sinew_spring_state_create(const sinew_springs *springs, sinew_sprin
     sinew_spring_state made = {.springs = springs};
     int segments = springs->spring_count + springs->collider_count;
     made.worlds = SN_NEW(&pool, affine, springs->joint_count);
-    made.before = SN_NEW(&pool, segment, segments), made.now = SN_NEW(&pool, segment, segments);
-    made.between = SN_NEW(&pool, segment, segments), made.swings = SN_NEW(&pool, swing, springs->spring_count);
+    made.before = SN_NEW(&pool, segment, segments);
+    made.now = SN_NEW(&pool, segment, segments);
+    made.between = SN_NEW(&pool, segment, segments);
+    made.swings = SN_NEW(&pool, swing, springs->spring_count);
     *state = SN_NEW(&pool, sinew_spring_state, 1);
     if (!sn_drive_init(&made.drive, springs->spring_count, &pool)) {
-        sn_pool_release(&pool), *state = NULL;
+        sn_pool_release(&pool);
+        *state = NULL;
         return SN_NO_MEMORY(report);
     }
-    made.pool = pool, **state = made;
+    made.pool = pool;
+    **state = made;
     return SINEW_OK;
 }
 
@@ -73,7 +77,8 @@ static segment place_segment(const affine *world, vec3 start, vec3 end, float ra
 static void read_animation(sinew_spring_state *state, const sinew_pose *pose, const affine *placement) {
     const sinew_springs *s = state->springs;
     segment *now = state->before;
-    state->before = state->now, state->now = now;
+    state->before = state->now;
+    state->now = now;
     vec3 *tails = sn_drive_next(&state->drive);
     for (int i = 0; i < s->order_count; i++)
         place_joint(state, s->order[i], rows_get_joint(pose->floats, s->order[i]), placement);
@@ -97,7 +102,8 @@ static void integrate(sinew_spring_state *state, float h) {
         swing *w = &state->swings[k];
         w->force = v3_scale(rates[k], link->mass);
         w->force.y -= h * link->mass * link->gravity * v3_length(state->now[k].along);
-        w->coupling = h * link->stiffness * (h + link->lag), w->diagonal = link->mass;
+        w->coupling = h * link->stiffness * (h + link->lag);
+        w->diagonal = link->mass;
     }
     for (int k = s->spring_count - 1; k >= 0; k--) {
         const sn_spring_link *link = &s->links[k];
@@ -155,8 +161,10 @@ static void constrain(sinew_spring_state *state, float share) {
     vec3 *offsets = state->drive.offsets, *rates = state->drive.rates, zero = v3(0, 0, 0);
     for (int i = 0; i < s->spring_count + s->collider_count; i++) {
         segment from = state->before[i], to = state->now[i];
-        if (share < 1)
-            to.start = v3_lerp(from.start, to.start, share), to.along = v3_lerp(from.along, to.along, share);
+        if (share < 1) {
+            to.start = v3_lerp(from.start, to.start, share);
+            to.along = v3_lerp(from.along, to.along, share);
+        }
         state->between[i] = to;
     }
     for (int k = 0; k < s->spring_count; k++)
@@ -164,7 +172,8 @@ static void constrain(sinew_spring_state *state, float share) {
     for (int k = 0; k < s->spring_count; k++) {
         int above = s->links[k].above;
         swing *w = &state->swings[k];
-        w->animated = state->between[k], w->head = w->animated.start;
+        w->animated = state->between[k];
+        w->head = w->animated.start;
         if (above >= 0) {
             const swing *up = &state->swings[above];
             w->head = v3_add(up->head, quat_rotate(up->turn, v3_sub(w->head, up->animated.start)));
@@ -210,7 +219,8 @@ void sinew_spring_state_step(sinew_spring_state *state, sinew_pose *pose, const 
     read_animation(state, pose, &world);
     sn_substeps steps = sn_drive_stir(&state->drive, s->size * affine_mean_scale(&world), seconds);
     for (int i = 0; steps.settle && i < 60; i++) {
-        integrate(state, 0.05f), constrain(state, 1);
+        integrate(state, 0.05f);
+        constrain(state, 1);
         memset(state->drive.rates, 0, (size_t)s->spring_count * sizeof(vec3));
     }
     for (int i = 1; i <= steps.count; i++) {

@@ -31,7 +31,8 @@ static sinew_status read_desc(const sinew_skeleton *skeleton, const sinew_spring
         SN_TRY(check_spring(spring, i, s->joint_count, report));
         if (s->spring_of[spring->joint] >= 0)
             return SN_FAIL(report, SINEW_ERROR_INPUT, "spring %d: joint %d has one already", i, spring->joint);
-        s->spring_of[spring->joint] = i, s->order[spring->joint] = 1;
+        s->spring_of[spring->joint] = i;
+        s->order[spring->joint] = 1;
     }
     for (int i = 0; i < desc->collider_count; i++) {
         sinew_collider c = s->colliders[i] = *(const sinew_collider *)array_at(desc->colliders, (size_t)i, sizeof c);
@@ -64,8 +65,10 @@ static void list_needed_joints(const sinew_skeleton *skeleton, sinew_springs *s,
 
 static void measure_links(sinew_springs *s, const affine *rest, int *nearest) {
     vec3 low = affine_origin(&rest[s->joint_count - 1]), high = low;
-    for (int joint = 0; joint < s->joint_count; joint++)
-        low = v3_min(low, affine_origin(&rest[joint])), high = v3_max(high, affine_origin(&rest[joint]));
+    for (int joint = 0; joint < s->joint_count; joint++) {
+        low = v3_min(low, affine_origin(&rest[joint]));
+        high = v3_max(high, affine_origin(&rest[joint]));
+    }
     for (int i = 0; i < s->order_count; i++) {
         int joint = s->order[i], k = s->spring_of[joint],
             above = s->parents[joint] < 0 ? -1 : nearest[s->parents[joint]];
@@ -73,8 +76,10 @@ static void measure_links(sinew_springs *s, const affine *rest, int *nearest) {
         if (k < 0)
             continue;
         vec3 tail = affine_point(&rest[joint], s->springs[k].tail);
-        low = v3_min(low, tail), high = v3_max(high, tail);
-        s->links[k].above = above, s->links[k].length = v3_length(affine_vector(&rest[joint], s->springs[k].tail));
+        low = v3_min(low, tail);
+        high = v3_max(high, tail);
+        s->links[k].above = above;
+        s->links[k].length = v3_length(affine_vector(&rest[joint], s->springs[k].tail));
     }
     s->size = v3_largest(v3_sub(high, low));
 }
@@ -99,27 +104,34 @@ static void share_stiffness(sinew_springs *s, chain_sums *sums) {
         const sn_spring_link *link = &s->links[k];
         chain_sums above = link->above < 0 ? (chain_sums){.root = k} : sums[link->above], *root = &sums[above.root];
         double bend = above.bend + sums[k].load * link->mass;
-        sums[k].root = above.root, sums[k].bend = bend, sums[k].reach = above.reach + link->mass;
-        root->first += link->mass * bend, root->second += link->mass * bend * bend;
-        root->most_bend = fmax(root->most_bend, bend), root->length = fmax(root->length, sums[k].reach);
+        sums[k].root = above.root;
+        sums[k].bend = bend;
+        sums[k].reach = above.reach + link->mass;
+        root->first += link->mass * bend;
+        root->second += link->mass * bend * bend;
+        root->most_bend = fmax(root->most_bend, bend);
+        root->length = fmax(root->length, sums[k].reach);
     }
     for (int k = 0; k < s->spring_count; k++) {
         sn_spring_link *link = &s->links[k];
         const chain_sums *root = &sums[sums[k].root];
         double omega = 2 * SN_PI * s->springs[k].frequency, gain = omega * omega * root->second / root->first;
-        link->stiffness = (float)(gain / link->mass), link->lag = (float)(2 * s->springs[k].damping / omega);
+        link->stiffness = (float)(gain / link->mass);
+        link->lag = (float)(2 * s->springs[k].damping / omega);
         link->gravity = (float)(s->springs[k].sag * root->length * gain / root->most_bend / link->mass);
     }
 }
 
 static sinew_status set_up(const sinew_skeleton *skeleton, const sinew_springs_desc *desc, sinew_springs *s,
                            sn_pool *scratch, sinew_report *report) {
-    s->joint_count = skeleton->joint_count, s->collider_count = desc->collider_count;
+    s->joint_count = skeleton->joint_count;
+    s->collider_count = desc->collider_count;
     s->springs = SN_NEW(&s->pool, sinew_spring, desc->spring_count);
     s->links = SN_NEW(&s->pool, sn_spring_link, desc->spring_count);
     s->colliders = SN_NEW(&s->pool, sinew_collider, desc->collider_count);
     s->parents = SN_COPY(&s->pool, skeleton->parents, s->joint_count);
-    s->spring_of = SN_NEW(&s->pool, int, s->joint_count), s->order = SN_NEW(&s->pool, int, s->joint_count);
+    s->spring_of = SN_NEW(&s->pool, int, s->joint_count);
+    s->order = SN_NEW(&s->pool, int, s->joint_count);
     affine *rest = SN_NEW(scratch, affine, s->joint_count);
     int *per_joint = SN_NEW(scratch, int, s->joint_count);
     chain_sums *sums = SN_NEW(scratch, chain_sums, desc->spring_count);

@@ -48,10 +48,12 @@ sinew_status sinew_tissue_state_create(const sinew_tissue *tissue, sinew_tissue_
     made.displacements = SN_NEW(&pool, vec3, tissue->node_count);
     *state = SN_NEW(&pool, sinew_tissue_state, 1);
     if (!sn_drive_init(&made.drive, tissue->node_count, &pool)) {
-        sn_pool_release(&pool), *state = NULL;
+        sn_pool_release(&pool);
+        *state = NULL;
         return SN_NO_MEMORY(report);
     }
-    made.pool = pool, **state = made;
+    made.pool = pool;
+    **state = made;
     return SINEW_OK;
 }
 
@@ -81,9 +83,11 @@ static void skin_nodes(sinew_tissue_state *state, const affine *matrices, const 
                             node->weights[k]);
             volume += node->weights[k] * state->bone_volumes[node->bones[k]];
         }
-        now[i] = v3_add(first, shift), state->node_volumes[i] = volume;
+        now[i] = v3_add(first, shift);
+        state->node_volumes[i] = volume;
     }
-    state->origin = now[0], state->scale = scale / (float)tissue->bone_count;
+    state->origin = now[0];
+    state->scale = scale / (float)tissue->bone_count;
 }
 
 /* Where the skin puts a node at `share` of the way through the frame, from the origin. */
@@ -104,9 +108,12 @@ static void keep_volume(particle *particles, const int32_t *corners, float wante
     vec3 area = v3_add(v3_cross(a, b), v3_cross(v3_add(a, c), d));
 
     vec3 slopes[6];
-    slopes[1] = v3_cross(a, diagonal), slopes[2] = v3_cross(b, diagonal);
-    slopes[3] = v3_cross(c, diagonal), slopes[4] = v3_cross(d, diagonal);
-    slopes[5] = v3_neg(v3_add(slopes[1], slopes[3])), slopes[0] = v3_neg(v3_add(slopes[2], slopes[4]));
+    slopes[1] = v3_cross(a, diagonal);
+    slopes[2] = v3_cross(b, diagonal);
+    slopes[3] = v3_cross(c, diagonal);
+    slopes[4] = v3_cross(d, diagonal);
+    slopes[5] = v3_neg(v3_add(slopes[1], slopes[3]));
+    slopes[0] = v3_neg(v3_add(slopes[2], slopes[4]));
     float resistance = (low->freedom + high->freedom) * v3_length2(area) + 1e-3f;
     for (int k = 0; k < 6; k++)
         resistance += ring[k]->freedom * v3_length2(slopes[k]);
@@ -145,7 +152,8 @@ static void substep(sinew_tissue_state *state, float h, float share, float dampi
         float reach = tissue->nodes[i].reach * state->scale, length2 = v3_length2(offset);
         if (length2 > reach * reach)
             offset = v3_scale(offset, reach / sqrtf(length2));
-        rates[i] = v3_scale(v3_sub(offset, offsets[i]), 1 / h), offsets[i] = offset;
+        rates[i] = v3_scale(v3_sub(offset, offsets[i]), 1 / h);
+        offsets[i] = offset;
     }
 }
 

@@ -51,7 +51,10 @@ sinew_status sn_unpack_tissue(sn_pack_section *section, void **object, sinew_rep
     if (!t)
         return SN_NO_MEMORY(report);
     t->pool = sn_pool_make(section->allocator);
-    t->size = sn_read_f32(in), t->edge = sn_read_f32(in), t->shear = sn_read_f32(in), t->damping = sn_read_f32(in);
+    t->size = sn_read_f32(in);
+    t->edge = sn_read_f32(in);
+    t->shear = sn_read_f32(in);
+    t->damping = sn_read_f32(in);
     t->bones = sn_read_records(in, &t->bone_count, sizeof *t->bones);
     t->nodes = sn_read_records(in, &t->node_count, sizeof *t->nodes);
     t->cells = sn_read_records(in, &t->cell_count, sizeof *t->cells);

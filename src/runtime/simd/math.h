@@ -40,9 +40,15 @@ SN_INLINE void lanes_quat_mul(vf result[4], const vf a[4], const vf b[4]) {
 SN_INLINE void lanes_rotation(vf m[12], const vf q[4], vf twice) {
     vf x = q[0] * twice, y = q[1] * twice, z = q[2] * twice, xw = x * q[3], yw = y * q[3], zw = z * q[3];
     vf less_xx = v_nmadd(x, q[0], v_splat(1)), less_yy = v_nmadd(y, q[1], v_splat(1));
-    m[0] = v_nmadd(z, q[2], less_yy), m[1] = v_madd(x, q[1], -zw), m[2] = v_madd(x, q[2], yw);
-    m[4] = v_madd(x, q[1], zw), m[5] = v_nmadd(z, q[2], less_xx), m[6] = v_madd(y, q[2], -xw);
-    m[8] = v_madd(x, q[2], -yw), m[9] = v_madd(y, q[2], xw), m[10] = v_nmadd(y, q[1], less_xx);
+    m[0] = v_nmadd(z, q[2], less_yy);
+    m[1] = v_madd(x, q[1], -zw);
+    m[2] = v_madd(x, q[2], yw);
+    m[4] = v_madd(x, q[1], zw);
+    m[5] = v_nmadd(z, q[2], less_xx);
+    m[6] = v_madd(y, q[2], -xw);
+    m[8] = v_madd(x, q[2], -yw);
+    m[9] = v_madd(y, q[2], xw);
+    m[10] = v_nmadd(y, q[1], less_xx);
 }
 
 SN_INLINE void lanes_carry_vector(vf result[3], const vf m[12], const vf v[3]) {

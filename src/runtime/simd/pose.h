@@ -121,7 +121,10 @@ SN_INLINE void rotation_to_quat(vf q[4], const vf m[12]) {
     vf more = v_splat(1) + m[0], less = v_splat(1) - m[0], sum = m[5] + m[10], difference = m[5] - m[10];
     vf xy = m[1] + m[4], xz = m[2] + m[8], yz = m[6] + m[9], xw = m[9] - m[6], yw = m[2] - m[8], zw = m[4] - m[1];
     const vf rows[3][4] = {{more - sum, xy, xz, xw}, {xy, less + difference, yz, yw}, {xz, yz, less - difference, zw}};
-    q[0] = xw, q[1] = yw, q[2] = zw, q[3] = more + sum;
+    q[0] = xw;
+    q[1] = yw;
+    q[2] = zw;
+    q[3] = more + sum;
     EACH (r, 3) {
         vf sign = v_flip(v_splat(1), q[r]);
         EACH (c, 4)
@@ -145,7 +148,8 @@ static bool rigid_dual_quats(const affine *palette, int count, sinew_dual_quat *
         const vf half[4] = {m[3] * v_splat(0.5f), m[7] * v_splat(0.5f), m[11] * v_splat(0.5f), v_splat(0)};
         lanes_quat_mul(dual, half, real);
         char *to = (char *)(whole ? dual_quats + j : last_results);
-        v_put4(to, sizeof *dual_quats, real), v_put4(to + sizeof(quat), sizeof *dual_quats, dual);
+        v_put4(to, sizeof *dual_quats, real);
+        v_put4(to + sizeof(quat), sizeof *dual_quats, dual);
     }
     for (int k = 0; k < count % LANES; k++)
         dual_quats[count - count % LANES + k] = last_results[k];

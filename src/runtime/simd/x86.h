@@ -6,8 +6,10 @@
 SN_INLINE void transpose_quarters(vf a, vf b, vf c, vf d, vf columns[4]) {
     vf ab_low = v_low_pairs(a, b), ab_high = v_high_pairs(a, b), cd_low = v_low_pairs(c, d),
        cd_high = v_high_pairs(c, d);
-    columns[0] = v_shuffle(ab_low, cd_low, 0x44), columns[1] = v_shuffle(ab_low, cd_low, 0xEE);
-    columns[2] = v_shuffle(ab_high, cd_high, 0x44), columns[3] = v_shuffle(ab_high, cd_high, 0xEE);
+    columns[0] = v_shuffle(ab_low, cd_low, 0x44);
+    columns[1] = v_shuffle(ab_low, cd_low, 0xEE);
+    columns[2] = v_shuffle(ab_high, cd_high, 0x44);
+    columns[3] = v_shuffle(ab_high, cd_high, 0xEE);
 }
 
 SN_INLINE void v_get_matrices(vf m[12], const affine *from) {
