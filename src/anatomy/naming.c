@@ -1,8 +1,10 @@
 #include "anatomy/naming.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "anatomy/role.h"
 #include "base/vec.h"
 
 typedef struct row {
@@ -88,4 +90,18 @@ bool sn_names_match(const char *first, const char *second) {
     while (first[at] && lower(first[at]) == lower(second[at]))
         at++;
     return first[at] == second[at];
+}
+
+sn_ik_bone sn_unreal_ik_bone(int index) {
+    enum { ROOT = -1, FOOT_ROOT = 0, HAND_ROOT = 3, GUN = 4 };
+    const sn_ik_bone bones[SN_IK_BONE_COUNT] = {
+        [FOOT_ROOT] = {"ik_foot_root", ROOT, SN_ROOT},
+        {"ik_foot_l", FOOT_ROOT, role_limb(SN_LEGS + SN_LEFT, SN_END)},
+        {"ik_foot_r", FOOT_ROOT, role_limb(SN_LEGS + SN_RIGHT, SN_END)},
+        [HAND_ROOT] = {"ik_hand_root", ROOT, SN_ROOT},
+        [GUN] = {"ik_hand_gun", HAND_ROOT, role_limb(SN_ARMS + SN_RIGHT, SN_END)},
+        {"ik_hand_l", GUN, role_limb(SN_ARMS + SN_LEFT, SN_END)},
+        {"ik_hand_r", GUN, role_limb(SN_ARMS + SN_RIGHT, SN_END)}};
+    assert(index >= 0 && index < SN_IK_BONE_COUNT);
+    return bones[index];
 }

@@ -1,27 +1,26 @@
 #include "model/ik_bones.h"
 
+#include "anatomy/naming.h"
+#include "anatomy/role.h"
 #include "model/rekey.h"
-
-/* Parents first: both hands' bones hang from the gun's. */
-static const struct {
-    const char *bone, *followed;
-} PAIRS[] = {{"ik_foot_l", "foot_l"},
-             {"ik_foot_r", "foot_r"},
-             {"ik_hand_gun", "hand_r"},
-             {"ik_hand_l", "hand_l"},
-             {"ik_hand_r", "hand_r"}};
 
 typedef struct ik_bones {
     const sinew_model *model;
-    int nodes[SN_COUNT(PAIRS)], followed[SN_COUNT(PAIRS)];
+    int nodes[SN_IK_BONE_COUNT], followed[SN_IK_BONE_COUNT];
     int count;
 } ik_bones;
 
+/* Parents first. Those that lie on the root hang from it, and need no keys. */
 static ik_bones find_bones(const sinew_model *model) {
     ik_bones found = {.model = model};
-    for (int i = 0; i < SN_COUNT(PAIRS); i++) {
-        int node = sinew_model_find_node(model, PAIRS[i].bone);
-        int followed = node < 0 ? -1 : sinew_model_find_node(model, PAIRS[i].followed);
+    for (int i = 0; i < SN_IK_BONE_COUNT; i++) {
+        sn_ik_bone bone = sn_unreal_ik_bone(i);
+        int node = bone.role == SN_ROOT ? -1 : sinew_model_find_node(model, bone.name);
+        if (node < 0)
+            continue;
+        char name[SN_NAME_SIZE];
+        sn_joint_name(sn_role_name(bone.role), SINEW_NAMES_UNREAL, name);
+        int followed = sinew_model_find_node(model, name);
         /* A bone that the foot hangs from is an animator's control. */
         if (followed < 0 || sn_node_is_under(model, followed, node))
             continue;
@@ -48,7 +47,7 @@ static void follow(const void *context, sn_frame *frame, transform *locals) {
 
 void sn_ik_bones_follow(const sinew_model *model, sn_frame *frame) {
     ik_bones bones = find_bones(model);
-    transform locals[SN_COUNT(PAIRS)];
+    transform locals[SN_IK_BONE_COUNT];
     follow(&bones, frame, locals);
     sn_frame_update(model, frame);
 }

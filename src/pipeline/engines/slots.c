@@ -278,13 +278,13 @@ static int add_ik_bone(filler *f, const char *name, int parent, int follows) {
 }
 
 static void add_ik_bones(filler *f, int root) {
-    int feet = add_ik_bone(f, "ik_foot_root", root, root);
-    add_ik_bone(f, "ik_foot_l", feet, slot_of_role(f, role_limb(SN_LEGS + SN_LEFT, SN_END)));
-    add_ik_bone(f, "ik_foot_r", feet, slot_of_role(f, role_limb(SN_LEGS + SN_RIGHT, SN_END)));
-    int hands = add_ik_bone(f, "ik_hand_root", root, root);
-    int gun = add_ik_bone(f, "ik_hand_gun", hands, slot_of_role(f, role_limb(SN_ARMS + SN_RIGHT, SN_END)));
-    add_ik_bone(f, "ik_hand_l", gun, slot_of_role(f, role_limb(SN_ARMS + SN_LEFT, SN_END)));
-    add_ik_bone(f, "ik_hand_r", gun, slot_of_role(f, role_limb(SN_ARMS + SN_RIGHT, SN_END)));
+    int slots[SN_IK_BONE_COUNT];
+    for (int i = 0; i < SN_IK_BONE_COUNT; i++) {
+        sn_ik_bone bone = sn_unreal_ik_bone(i);
+        assert(bone.parent < i);
+        slots[i] = add_ik_bone(f, bone.name, bone.parent < 0 ? root : slots[bone.parent],
+                               bone.role == SN_ROOT ? root : slot_of_role(f, bone.role));
+    }
 }
 
 bool sn_slots_fill(sinew_model *draft, const sn_frame *bind, const sinew_roles *roles, const sn_convention *convention,
