@@ -49,6 +49,14 @@ TEST(what_is_left_out_is_named) {
     require(test_warned("lines and points"));
 }
 
+TEST(the_tangents_of_a_morph_target_are_named) {
+    sinew_model *model = sample_load(sample_gltf(""));
+    sn_target *target = &model->meshes[0].primitives[0].targets[0];
+    target->tangents = SN_NEW(&model->pool, vec3, model->meshes[0].primitives[0].vertex_count);
+    assert_ok(sinew_model_save(model, test_scratch("lossy.fbx"), NULL, test_report()));
+    require(test_warned("attributes of morph targets, which are left out: TANGENT"));
+}
+
 TEST(a_unit_scale_goes_into_the_lengths) {
     sinew_model *model = sample_load(sample_gltf("'nodes/1/scale': [100, 100, 100]"));
     sinew_model *back = sample_round_trip(model, "scaled.fbx");
@@ -106,6 +114,7 @@ int main(void) {
         cmocka_unit_test(a_model_comes_back_as_it_moves),
         cmocka_unit_test(its_appearance_comes_back),
         cmocka_unit_test(what_is_left_out_is_named),
+        cmocka_unit_test(the_tangents_of_a_morph_target_are_named),
         cmocka_unit_test(a_unit_scale_goes_into_the_lengths),
         cmocka_unit_test(a_mirrored_skin_keeps_its_outside),
         cmocka_unit_test(a_turn_through_gimbal_lock_is_followed),

@@ -1,4 +1,5 @@
 /* Skins, their bind pose, and blend shapes. */
+#include "io/dropped.h"
 #include "io/fbx/writer.h"
 
 static void put_matrix(fbx_writer *w, const char *name, const affine *map) {
@@ -204,10 +205,27 @@ static int64_t write_channel(fbx_writer *w, const char *name, double percent, co
     return channel;
 }
 
+/* An FBX shape has the offsets of positions and of normals, and no others. */
+static void warn_of_lost_offsets(const fbx_writer *w, const fbx_shape *shape) {
+    sn_dropped dropped = {0};
+    for (int p = 0; p < shape->mesh->primitive_count; p++) {
+        const sn_primitive *primitive = &shape->mesh->primitives[p];
+        for (int t = 0; shape->first_vertices[p] >= 0 && t < shape->mesh->target_count; t++) {
+            const sn_target *target = &primitive->targets[t];
+            sn_dropped_add_if(&dropped, target->tangents, "TANGENT");
+            for (int i = 0; i < target->attribute_count; i++)
+                sn_dropped_add(&dropped, "%s", target->attributes[i].name);
+        }
+    }
+    sn_dropped_warn(&dropped, w->path, "FBX does not hold these attributes of morph targets, which are left out",
+                    w->report);
+}
+
 void sn_fbx_write_morphs(fbx_writer *w, const fbx_shape *shape, int64_t geometry) {
     const sn_mesh *mesh = shape->mesh;
     if (mesh->target_count == 0)
         return;
+    warn_of_lost_offsets(w, shape);
     fbx_place *place = &w->places[shape->node];
     size_t room = (size_t)shape->vertex_count;
     offsets o = {SN_RAW(shape->pool, int32_t, room), SN_RAW(shape->pool, double, 3 * room),
