@@ -149,6 +149,27 @@ TEST(a_line_past_a_singularity_slows_down) {
     close_job(&j);
 }
 
+/* In a blend that nearly turns back, the tool is much faster at the ends of each step than on the whole of it. */
+TEST(the_tool_keeps_to_its_speed_where_it_turns_back) {
+    enum { SAMPLES = 20000 };
+    static const double SPEED = 0.01;
+    const sinew_link links[] = {link_of(-1, SINEW_JOINT_PRISMATIC, d3(0, 0, 0), d3(1, 0, 0), 1),
+                                link_of(0, SINEW_JOINT_PRISMATIC, d3(0, 0, 0), d3(0, 1, 0), 1)};
+    job j = open_job(mechanism_of(links, 2), (const double[]){0, 0});
+    j.waypoints[0].posture = (const double[]){0.1, 0};
+    j.waypoints[1].posture = (const double[]){0.06, 0.006};
+    j.waypoints[0].blend = 0.05;
+    j.waypoints[0].tool_speed = j.waypoints[1].tool_speed = SPEED;
+    plan(&j, 2);
+    double tick = sinew_trajectory_duration(j.t) / SAMPLES;
+    double fastest = 0;
+    for (int i = 0; i < SAMPLES; i++)
+        fastest = maxd(fastest, d3_length(d3_sub(tool_at(&j, (i + 1) * tick).p, tool_at(&j, i * tick).p)) / tick);
+    assert_at_most(fastest, 1.001 * SPEED);
+    assert_true(fastest > 0.9 * SPEED);
+    close_job(&j);
+}
+
 TEST(a_spare_joint_follows_a_line_too) {
     const double start[7] = {0.3, 0.5, -0.2, 1.4, 0.4, 0.9, 0};
     job j = open_job(seven_hinges(2.2), start);
@@ -240,6 +261,7 @@ int main(void) {
         cmocka_unit_test(lines_are_straight_and_a_blend_saves_time),
         cmocka_unit_test(joint_moves_blend_with_lines_and_with_each_other),
         cmocka_unit_test(a_line_past_a_singularity_slows_down),
+        cmocka_unit_test(the_tool_keeps_to_its_speed_where_it_turns_back),
         cmocka_unit_test(a_spare_joint_follows_a_line_too),
         cmocka_unit_test(the_motion_ends_at_rest_before_a_waypoint_that_is_not_reached),
         cmocka_unit_test(a_blend_is_checked_for_collisions),

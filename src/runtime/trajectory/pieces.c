@@ -60,15 +60,28 @@ static sinew_status add_stop(cutter *c) {
     return SINEW_OK;
 }
 
+/* The metres that the tool goes for each unit of the path's length, where the path has that slope. */
+static double tool_rate(const sn_planner *p, const double *posture, const double *slope) {
+    const sn_task *tool = p->ik->tasks;
+    sn_mechanism_jacobian(p->mechanism, posture, &tool->base, &tool->tip, sn_tool_place(p, posture),
+                          &(sn_jacobian){p->jacobian, p->width, NULL});
+    double velocity[3] = {0};
+    for (int k = 0; k < 3; k++)
+        for (int v = 0; v < p->width; v++)
+            velocity[k] += p->jacobian[row_at(k, p->width) + (size_t)v] * slope[v];
+    return d3_length(d3_load(velocity));
+}
+
+/* Over so short a piece the tool's velocity changes nearly evenly, so its speed is greatest at one of the ends. */
 static void limit_tool_speed(const sn_planner *p, const sinew_trajectory *t, int index) {
     sn_piece *piece = &t->pieces[index];
     double speed = p->waypoints[piece->waypoint].tool_speed;
     if (speed == 0)
         return;
-    dvec3 from = sn_tool_place(p, piece_row(t, index, SN_PIECE_START)).p;
-    double way = d3_length(d3_sub(sn_tool_place(p, piece_row(t, index + 1, SN_PIECE_START)).p, from));
-    if (way > 0)
-        piece->most_rate2 = pow(speed * piece->length / way, 2);
+    double first = tool_rate(p, piece_row(t, index, SN_PIECE_START), piece_row(t, index, SN_PIECE_FIRST_SLOPE));
+    double last = tool_rate(p, piece_row(t, index + 1, SN_PIECE_START), piece_row(t, index, SN_PIECE_LAST_SLOPE));
+    if (maxd(first, last) > 0)
+        piece->most_rate2 = pow(speed / maxd(first, last), 2);
 }
 
 /* The polyline was checked as it was laid, but the parabolas and the blends of joint moves leave it. */

@@ -48,6 +48,7 @@ static sinew_status open_planner(sn_planner *p, const sinew_waypoint *waypoints,
     double *posture = SN_NEW(p->pool, double, p->width);
     for (int i = 0; i < SN_COUNT(p->work); i++)
         p->work[i] = SN_NEW(p->pool, double, p->width);
+    p->jacobian = SN_NEW(p->pool, double, row_at(6, p->width));
     if (p->pool->failed)
         return SN_NO_MEMORY(p->report);
     for (int v = 0; v < p->width; v++)

@@ -76,7 +76,8 @@ typedef struct sn_planner {
     int count;
     sn_polyline path;
     sn_fault fault;
-    double *work[2]; /* Postures that no function keeps across a call to another file. */
+    double *work[2];  /* Postures that no function keeps across a call to another file. */
+    double *jacobian; /* Six rows, of an entry a value. */
 } sn_planner;
 
 static inline double *polyline_at(const sn_planner *p, const sn_polyline *line, int vertex) {
