@@ -4,33 +4,24 @@
 #include <string.h>
 
 enum { POSITION = 0, QUATERNION = 3, ANGLES = 7 };
-static const char *const columns[CLI_POSE_COLUMNS] = {"x", "y", "z", "qx", "qy", "qz", "qw", "roll", "pitch", "yaw"};
+static const cli_field columns[CLI_POSE_COLUMNS] = {
+    {"x", SINEW_QUANTITY_LENGTH, 0}, {"y", SINEW_QUANTITY_LENGTH, 0},   {"z", SINEW_QUANTITY_LENGTH, 0},
+    {"qx", SINEW_QUANTITY_NONE, 0},  {"qy", SINEW_QUANTITY_NONE, 0},    {"qz", SINEW_QUANTITY_NONE, 0},
+    {"qw", SINEW_QUANTITY_NONE, 1},  {"roll", SINEW_QUANTITY_ANGLE, 0}, {"pitch", SINEW_QUANTITY_ANGLE, 0},
+    {"yaw", SINEW_QUANTITY_ANGLE, 0}};
 
 /* Whether the table has all of a group of columns; having only some is an error. */
 static bool has_group(cli_context *cli, const char *path, const cli_rows *rows, int first, int end) {
     for (int c = first + 1; c < end; c++)
         if (rows->given[c] != rows->given[first])
             cli_fail(cli, CLI_FAILED, "%s: the header has \"%s\" but not \"%s\"", path,
-                     columns[rows->given[c] ? c : first], columns[rows->given[c] ? first : c]);
+                     columns[rows->given[c] ? c : first].name, columns[rows->given[c] ? first : c].name);
     return rows->given[first];
 }
 
-static cli_rows read_columns(cli_context *cli, const char *path, const char *const *extra_names,
-                             const double *extra_defaults, int extra_count) {
-    const char **names = cli_allocate(cli, CLI_POSE_COLUMNS + extra_count, sizeof *names);
-    double *defaults = cli_allocate(cli, CLI_POSE_COLUMNS + extra_count, sizeof *defaults);
-    memcpy(names, columns, sizeof columns);
-    defaults[QUATERNION + 3] = 1;
-    for (int i = 0; i < extra_count; i++) {
-        names[CLI_POSE_COLUMNS + i] = extra_names[i];
-        defaults[CLI_POSE_COLUMNS + i] = extra_defaults[i];
-    }
-    return cli_read_rows(cli, path, names, CLI_POSE_COLUMNS + extra_count, defaults);
-}
-
-cli_poses cli_read_poses(cli_context *cli, const char *path, const char *const *extra_names,
-                         const double *extra_defaults, int extra_count, sinew_ik_target *tool) {
-    cli_rows rows = read_columns(cli, path, extra_names, extra_defaults, extra_count);
+cli_poses cli_read_poses(cli_context *cli, const char *path, const cli_field *extras, int extra_count,
+                         sinew_ik_target *tool) {
+    cli_rows rows = cli_read_rows(cli, path, columns, CLI_POSE_COLUMNS, extras, extra_count);
     bool has_position = has_group(cli, path, &rows, POSITION, QUATERNION);
     bool has_quaternion = has_group(cli, path, &rows, QUATERNION, ANGLES);
     bool has_angles = !has_quaternion && has_group(cli, path, &rows, ANGLES, CLI_POSE_COLUMNS);

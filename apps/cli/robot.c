@@ -115,7 +115,7 @@ cli_rows cli_read_postures(cli_context *cli, const cli_robot *robot, const char 
     double *middle = cli_allocate(cli, robot->value_count, sizeof *middle);
     sinew_mechanism_middle(robot->mechanism, middle);
     if (text && (sn_os_kind(text) != SN_FILE_ABSENT || text[strspn(text, "0123456789+-.,eE ")]))
-        return cli_read_rows(cli, text, robot->names, robot->value_count, middle);
+        return cli_read_rows(cli, text, cli_joint_fields(cli, robot, middle), robot->value_count, NULL, 0);
     if (text)
         cli_read_values(cli, robot, option, robot->on_chain, middle);
     return (cli_rows){.count = 1, .numbers = middle, .given = robot->on_chain};
@@ -178,18 +178,34 @@ static double *read_column(cli_context *cli, const sinew_table *table, int index
     return column ? memcpy(cli_allocate(cli, count, sizeof *column), column, count * sizeof *column) : NULL;
 }
 
-cli_rows cli_read_rows(cli_context *cli, const char *path, const char *const *names, int name_count,
-                       const double *defaults) {
+cli_field *cli_joint_fields(cli_context *cli, const cli_robot *robot, const double *fallbacks) {
+    cli_field *fields = cli_allocate(cli, robot->value_count, sizeof *fields);
+    for (int i = 0; i < sinew_mechanism_link_count(robot->mechanism); i++) {
+        sinew_link link = link_at(robot, i);
+        for (int k = 0; k < link.value_count; k++) {
+            int v = link.first_value + k;
+            bool slides = link.type == SINEW_JOINT_PRISMATIC || (link.type == SINEW_JOINT_FLOATING && k < 3);
+            fields[v] = (cli_field){robot->names[v], slides ? SINEW_QUANTITY_LENGTH : SINEW_QUANTITY_ANGLE,
+                                    fallbacks ? fallbacks[v] : 0};
+        }
+    }
+    return fields;
+}
+
+cli_rows cli_read_rows(cli_context *cli, const char *path, const cli_field *fields, int field_count,
+                       const cli_field *extras, int extra_count) {
     /* What Sinew's own commands write beside joints and poses is known, and draws no warning. */
     enum { TIME, REACHED, OWN_COUNT = 7 };
     static const char *const own[OWN_COUNT] = {"time",     "reached",      "position_error", "orientation_error",
                                                "collides", "conditioning", "target_row"};
+    int name_count = field_count + extra_count;
     const char **asked = cli_allocate(cli, name_count + OWN_COUNT, sizeof *asked);
     int asked_count = name_count;
     int index_of[OWN_COUNT];
-    memcpy(asked, names, name_count * sizeof *asked);
+    for (int c = 0; c < name_count; c++)
+        asked[c] = c < field_count ? fields[c].name : extras[c - field_count].name;
     for (int i = 0; i < OWN_COUNT; i++) {
-        index_of[i] = has_name(names, name_count, own[i]) ? -1 : asked_count++;
+        index_of[i] = has_name(asked, name_count, own[i]) ? -1 : asked_count++;
         if (index_of[i] >= 0)
             asked[index_of[i]] = own[i];
     }
@@ -203,10 +219,12 @@ cli_rows cli_read_rows(cli_context *cli, const char *path, const char *const *na
     rows.times = read_column(cli, table, index_of[TIME]);
     rows.reached = read_column(cli, table, index_of[REACHED]);
     for (int c = 0; c < name_count; c++) {
+        const cli_field *field = c < field_count ? &fields[c] : &extras[c - field_count];
+        cli_check(cli, sinew_table_check_unit(table, c, field->quantity, cli->report));
         const double *column = sinew_table_column(table, c);
         rows.given[c] = column;
         for (int row = 0; row < rows.count; row++)
-            rows.numbers[(size_t)row * name_count + c] = column ? column[row] : defaults ? defaults[c] : 0;
+            rows.numbers[(size_t)row * name_count + c] = column ? column[row] : field->fallback;
     }
     for (int row = 0; row < rows.count; row++)
         rows.lines[row] = sinew_table_line(table, row);

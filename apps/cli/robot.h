@@ -26,13 +26,20 @@ typedef struct cli_robot {
     bool *on_chain;       /* A value each: whether it moves the tip against the base. */
 } cli_robot;
 
+/* A column that a command reads. */
+typedef struct cli_field {
+    const char *name;
+    sinew_quantity quantity;
+    double fallback; /* For a table that lacks it. */
+} cli_field;
+
 /* Numbers by rows, with the times of the table's column "time" or "t" where it has one. */
 typedef struct cli_rows {
     int count;
     double *numbers, *times;
     double *reached; /* The column that `sinew ik` writes, or NULL. */
     int *lines;
-    bool *given; /* A name each: whether the table has that column. */
+    bool *given; /* A field each: whether the table has that column. */
 } cli_rows;
 
 cli_robot cli_robot_of(cli_context *cli, sinew_mechanism *mechanism);
@@ -50,9 +57,11 @@ double *cli_conditioning(cli_context *cli, const cli_robot *robot, const double 
 /* Lists the joints that move, with their limits, as text and in the JSON report. */
 void cli_describe_robot(cli_context *cli, const sinew_model *model);
 
-/* A row has a number for each name; a column that the table lacks is filled from `defaults`, or with 0. */
-cli_rows cli_read_rows(cli_context *cli, const char *path, const char *const *names, int name_count,
-                       const double *defaults);
+/* A row has a number for each of `fields`, and then for each of `extras`. */
+cli_rows cli_read_rows(cli_context *cli, const char *path, const cli_field *fields, int field_count,
+                       const cli_field *extras, int extra_count);
+/* A field for each of the robot's values. `fallbacks` may be NULL, for zeros. */
+cli_field *cli_joint_fields(cli_context *cli, const cli_robot *robot, const double *fallbacks);
 
 /* A table on its way to --output. */
 typedef struct cli_columns {

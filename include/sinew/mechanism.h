@@ -83,7 +83,8 @@ SINEW_API void sinew_mechanism_jacobian(const sinew_mechanism *mechanism, const 
                                         double *jacobian);
 
 /* Whether `count` postures, at these times in seconds, keep to every speed and acceleration that is known. Each joint
- * that does not gets a warning with its worst row, counted from 1. A row that is no later than the last is skipped. */
+ * that does not gets a warning with its worst row, counted from 1. A row that is no later than the last is skipped
+ * where the joint stands still; a joint that moves in no time is over its limit. */
 SINEW_API bool sinew_mechanism_check_speeds(const sinew_mechanism *mechanism, const double *times, const double *values,
                                             int count, sinew_report *report);
 

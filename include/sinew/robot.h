@@ -51,6 +51,20 @@ SINEW_API void sinew_table_destroy(sinew_table *table);
 SINEW_API int sinew_table_row_count(const sinew_table *table);
 /* A value a row, for one of the names that were asked for; NULL where the file has no such column. */
 SINEW_API const double *sinew_table_column(const sinew_table *table, int index);
+
+typedef enum sinew_quantity {
+    SINEW_QUANTITY_NONE = 0, /* A plain number, such as a part of a quaternion. */
+    SINEW_QUANTITY_ANGLE = 1,
+    SINEW_QUANTITY_LENGTH = 2,
+    SINEW_QUANTITY_TIME = 3,
+    SINEW_QUANTITY_SPEED = 4 /* Along a line. Its unit may leave out the "/s". */
+} sinew_quantity;
+
+/* Only the caller knows what a column measures. This is SINEW_ERROR_INPUT, with the column's heading, where that has a
+ * unit of another kind, as "x_deg" has for a length. A column that is absent or has no unit passes. */
+SINEW_API sinew_status sinew_table_check_unit(const sinew_table *table, int index, sinew_quantity quantity,
+                                              sinew_report *report);
+
 /* The line of the file that a row came from, for messages; 0 for a row out of range. */
 SINEW_API int sinew_table_line(const sinew_table *table, int row);
 

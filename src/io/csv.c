@@ -136,7 +136,7 @@ static int find_spelling(const name_index *index, sn_span heading, bool respelt)
 /* The column that a header's field names, or -1: by the column's own name, or else by another spelling of it. */
 static int match_field(const name_index *index, sn_span field, bool respelt, sn_unit *unit) {
     int column = find_spelling(index, field, respelt);
-    *unit = (sn_unit){SN_UNMARKED, 1};
+    *unit = sn_no_unit();
     return column >= 0 || !sn_heading_take_unit(&field, unit) ? column : find_spelling(index, trim(field), respelt);
 }
 
@@ -180,7 +180,7 @@ static sinew_status bind_columns(sn_csv *csv, const name_index *index, sinew_rep
             if (column->field >= 0)
                 return SN_FAIL(report, SINEW_ERROR_INPUT, "line %d: columns %d and %d are both \"%s\"", csv->line,
                                column->field + 1, i + 1, column->name);
-            *column = (sn_csv_column){column->name, i, unit.quantity, unit.size};
+            *column = (sn_csv_column){column->name, i, csv->fields[i], unit};
             by_own_name[found] = !respelt;
             csv->is_read[i] = true;
         }
@@ -231,7 +231,7 @@ sinew_status sn_csv_open(sn_csv *csv, const void *bytes, size_t size, const char
     if (!csv->columns)
         return SN_NO_MEMORY(report);
     for (int i = 0; i < name_count; i++)
-        csv->columns[i] = (sn_csv_column){names[i], -1, SN_UNMARKED, 1};
+        csv->columns[i] = (sn_csv_column){.name = names[i], .field = -1, .unit = sn_no_unit()};
     name_index index = {json_object(), json_object()};
     sinew_status status = index.exact && index.loose && index_names(&index, csv)
                               ? find_header(csv, text.rest, &index, report)

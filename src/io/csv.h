@@ -9,9 +9,9 @@
 
 typedef struct sn_csv_column {
     const char *name;
-    int field;            /* Its place in a row, or -1 where the file lacks it. */
-    sn_quantity quantity; /* What the header's unit measures, */
-    double unit;          /* and that unit in radians, metres or seconds; 1 where there is none. */
+    int field;       /* Its place in a row, or -1 where the file lacks it. */
+    sn_span heading; /* As the file writes it. */
+    sn_unit unit;
 } sn_csv_column;
 
 typedef struct sn_csv {

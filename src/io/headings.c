@@ -1,5 +1,8 @@
 #include "io/headings.h"
 
+#include <assert.h>
+
+#include "base/report.h"
 #include "base/strings.h"
 #include "base/vec.h"
 
@@ -7,21 +10,21 @@
 static const struct {
     const char *words;
     sn_unit unit;
-} units[] = {{" deg degs degree degrees \xc2\xb0 \xb0 ", {SN_ANGLE, SN_PI / 180}},
-             {" rad rads radian radians ", {SN_ANGLE, 1}},
-             {" mrad ", {SN_ANGLE, 0.001}},
-             {" rev turns ", {SN_ANGLE, 2 * SN_PI}},
-             {" rpm ", {SN_ANGLE, SN_PI / 30}},
-             {" m meter meters metre metres ", {SN_LENGTH, 1}},
-             {" cm centimeters centimetres ", {SN_LENGTH, 0.01}},
-             {" mm millimeters millimetres ", {SN_LENGTH, 0.001}},
-             {" um \xc2\xb5m \xce\xbcm ", {SN_LENGTH, 1e-6}},
-             {" in inch inches ", {SN_LENGTH, 0.0254}},
-             {" ft feet ", {SN_LENGTH, 0.3048}},
-             {" s sec secs second seconds ", {SN_TIME, 1}},
-             {" ms msec millis milliseconds ", {SN_TIME, 0.001}},
-             {" us usec \xc2\xb5s \xce\xbcs microseconds ", {SN_TIME, 1e-6}},
-             {" ns nsec nanoseconds ", {SN_TIME, 1e-9}}};
+} units[] = {{" deg degs degree degrees \xc2\xb0 \xb0 ", {SINEW_QUANTITY_ANGLE, SN_PI / 180, 0}},
+             {" rad rads radian radians ", {SINEW_QUANTITY_ANGLE, 1, 0}},
+             {" mrad ", {SINEW_QUANTITY_ANGLE, 0.001, 0}},
+             {" rev turns ", {SINEW_QUANTITY_ANGLE, 2 * SN_PI, 0}},
+             {" rpm ", {SINEW_QUANTITY_ANGLE, SN_PI / 30, 1}},
+             {" m meter meters metre metres ", {SINEW_QUANTITY_LENGTH, 1, 0}},
+             {" cm centimeters centimetres ", {SINEW_QUANTITY_LENGTH, 0.01, 0}},
+             {" mm millimeters millimetres ", {SINEW_QUANTITY_LENGTH, 0.001, 0}},
+             {" um \xc2\xb5m \xce\xbcm ", {SINEW_QUANTITY_LENGTH, 1e-6, 0}},
+             {" in inch inches ", {SINEW_QUANTITY_LENGTH, 0.0254, 0}},
+             {" ft feet ", {SINEW_QUANTITY_LENGTH, 0.3048, 0}},
+             {" s sec secs second seconds ", {SINEW_QUANTITY_TIME, 1, 0}},
+             {" ms msec millis milliseconds ", {SINEW_QUANTITY_TIME, 0.001, 0}},
+             {" us usec \xc2\xb5s \xce\xbcs microseconds ", {SINEW_QUANTITY_TIME, 1e-6, 0}},
+             {" ns nsec nanoseconds ", {SINEW_QUANTITY_TIME, 1e-9, 0}}};
 
 /* A spelling is a stem and then an axis, in lower case and with letters alone: "Pos_X" is "pos" and "x". */
 static const char OWNERS[] = " field pose transform target goal tcp tool tip ee eef hand ";
@@ -68,11 +71,29 @@ bool sn_heading_take_unit(sn_span *heading, sn_unit *unit) {
     rest.end -= sn_span_size(rest) > 0 && (rest.end[-1] == ')' || rest.end[-1] == ']');
     sn_span divisor = last_word(rest, "/_");
     sn_span above = {rest.at, divisor.at - (sn_span_size(divisor) > 0)};
-    bool is_rate = is_among(" s sec s2 s^2 s\xc2\xb2 ", divisor) && take_plain_unit(&above, unit);
+    int derivative = is_among(" s sec ", divisor) ? 1 : is_among(" s2 s^2 s\xc2\xb2 ", divisor) ? 2 : 0;
+    bool is_rate = derivative > 0 && take_plain_unit(&above, unit);
     if (!is_rate && !take_plain_unit(&rest, unit))
         return false;
+    unit->derivative += is_rate ? derivative : 0;
     *heading = is_rate ? above : rest;
     return true;
+}
+
+sinew_status sn_heading_check_unit(sn_span heading, int line, sn_unit unit, sinew_quantity wanted,
+                                   sinew_report *report) {
+    static const char *const faults[] = {[SINEW_QUANTITY_NONE] = "does not apply, as that is a plain number",
+                                         [SINEW_QUANTITY_ANGLE] = "is not one of angle",
+                                         [SINEW_QUANTITY_LENGTH] = "is not one of length",
+                                         [SINEW_QUANTITY_TIME] = "is not one of time",
+                                         [SINEW_QUANTITY_SPEED] = "is not one of speed, such as m/s"};
+    assert((unsigned)wanted < (unsigned)SN_COUNT(faults));
+    bool fits = wanted == SINEW_QUANTITY_SPEED ? unit.quantity == SINEW_QUANTITY_LENGTH && unit.derivative <= 1
+                                               : unit.quantity == wanted && unit.derivative == 0;
+    if (fits || unit.quantity == SINEW_QUANTITY_NONE)
+        return SINEW_OK;
+    return SN_FAIL(report, SINEW_ERROR_INPUT, "line %d: the unit of \"%.*s\" %s", line, SN_SPAN_ARGUMENTS(heading),
+                   faults[wanted]);
 }
 
 static bool name_as(char *name, const char *stem, sn_span rest) {
@@ -127,6 +148,8 @@ bool sn_heading_usual_name(sn_span heading, char name[SN_MOST_SPELLING_BYTES]) {
     return !sn_span_is(stem, "joint") && name_as(name, "", stem);
 }
 
-sn_quantity sn_heading_quantity(const char *name) {
-    return is_among(ANGLES, sn_span_of(name)) ? SN_ANGLE : strcmp(name, "time") == 0 ? SN_TIME : SN_UNMARKED;
+sinew_quantity sn_heading_quantity(const char *name) {
+    return is_among(ANGLES, sn_span_of(name)) ? SINEW_QUANTITY_ANGLE
+           : strcmp(name, "time") == 0        ? SINEW_QUANTITY_TIME
+                                              : SINEW_QUANTITY_NONE;
 }

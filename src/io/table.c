@@ -7,8 +7,16 @@
 
 enum { MOST_CELLS = 50000000 };
 
+typedef struct heading {
+    const char *text;
+    sn_unit unit;
+} heading;
+
 struct sinew_table {
     sn_pool pool;
+    const char *path;
+    int header_line;
+    heading *headings; /* A column each. */
     int row_count, column_count;
     double **columns;
     int *lines;
@@ -38,19 +46,31 @@ static sinew_status read_rows(sinew_table *table, sn_csv *csv, sinew_report *rep
         for (int i = 0; i < count; i++) {
             double *value = &table->columns[present[i]][row];
             SN_TRY(sn_csv_number(csv, present[i], sn_csv_text(csv, present[i]), value, report));
-            *value *= csv->columns[present[i]].unit;
+            *value *= csv->columns[present[i]].unit.size;
         }
     }
 }
 
-static sinew_status check_units(const sn_csv *csv, sinew_report *report) {
+static sinew_status check_usual_units(const sn_csv *csv, sinew_report *report) {
     for (const sn_csv_column *column = csv->columns; column < csv->columns + csv->column_count; column++) {
-        sn_quantity wanted = sn_heading_quantity(column->name);
-        if (wanted != SN_UNMARKED && column->quantity != SN_UNMARKED && column->quantity != wanted)
-            return SN_FAIL(report, SINEW_ERROR_INPUT, "line %d: the unit of \"%.*s\" is not one of %s", csv->line,
-                           SN_SPAN_ARGUMENTS(csv->headings[column->field]), wanted == SN_ANGLE ? "angle" : "time");
+        sinew_quantity wanted = sn_heading_quantity(column->name);
+        if (wanted != SINEW_QUANTITY_NONE)
+            SN_TRY(sn_heading_check_unit(column->heading, csv->line, column->unit, wanted, report));
     }
     return SINEW_OK;
+}
+
+/* For sinew_table_check_unit, which is called when the file's text is gone. */
+static sinew_status keep_header(sinew_table *table, const sn_csv *csv, const char *path, sinew_report *report) {
+    table->path = sn_pool_string(&table->pool, path);
+    table->header_line = csv->line;
+    table->headings = SN_NEW(&table->pool, heading, table->column_count);
+    for (int c = 0; table->headings && c < table->column_count; c++) {
+        const sn_csv_column *column = &csv->columns[c];
+        table->headings[c].text = column->field >= 0 ? sn_span_copy(&table->pool, column->heading) : "";
+        table->headings[c].unit = column->unit;
+    }
+    return table->pool.failed ? SN_NO_MEMORY(report) : SINEW_OK;
 }
 
 sinew_status sn_table_parse(const char *path, const void *bytes, size_t size, const char *const *names, int name_count,
@@ -63,7 +83,9 @@ sinew_status sn_table_parse(const char *path, const void *bytes, size_t size, co
     sn_csv csv;
     sinew_status status = sn_csv_open(&csv, bytes, size, names, name_count, &scratch, report);
     if (status == SINEW_OK)
-        status = check_units(&csv, report);
+        status = check_usual_units(&csv, report);
+    if (status == SINEW_OK)
+        status = keep_header(made, &csv, path, report);
     if (status == SINEW_OK)
         status = read_rows(made, &csv, report);
     if (status == SINEW_OK)
@@ -110,6 +132,18 @@ int sinew_table_row_count(const sinew_table *table) { return table->row_count; }
 
 const double *sinew_table_column(const sinew_table *table, int index) {
     return index >= 0 && index < table->column_count ? table->columns[index] : NULL;
+}
+
+sinew_status sinew_table_check_unit(const sinew_table *table, int index, sinew_quantity quantity,
+                                    sinew_report *report) {
+    if (!table || index < 0 || index >= table->column_count || (unsigned)quantity > SINEW_QUANTITY_SPEED)
+        return SN_FAIL(report, SINEW_ERROR_ARGUMENT,
+                       "checking a unit needs a table, one of its columns and a quantity");
+    const heading *own = &table->headings[index];
+    sinew_status status = sn_heading_check_unit(sn_span_of(own->text), table->header_line, own->unit, quantity, report);
+    if (status != SINEW_OK)
+        sn_report_prefix(report, "%s", table->path);
+    return status;
 }
 
 int sinew_table_line(const sinew_table *table, int row) {

@@ -2,6 +2,7 @@
 #include "support/test.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #define assert_exits(code, words, ...)                                         \
@@ -152,6 +153,73 @@ TEST(answers_avoid_obstacles_and_the_robot_itself) {
                  planar_arm());
 }
 
+/* The arm's ball swings through the place of the gate's, unless the gate is lifted. `geometry` is the arm's. */
+static void write_gate(const char *geometry) {
+    char text[1000];
+    snprintf(text, sizeof text,
+             "<robot name='r'><link name='base'/>"
+             "<link name='arm'><collision><origin xyz='0.5 0 0'/>%s</collision></link>"
+             "<link name='gate'><collision><geometry><sphere radius='0.1'/></geometry></collision></link>"
+             "<joint name='turn' type='revolute'><parent link='base'/><child link='arm'/><axis xyz='0 0 1'/>"
+             "<limit lower='-2' upper='2' velocity='1'/></joint>"
+             "<joint name='lift' type='prismatic'><parent link='base'/><child link='gate'/><origin xyz='0.5 0 0'/>"
+             "<axis xyz='0 0 1'/><limit lower='0' upper='2' velocity='1'/></joint></robot>",
+             geometry);
+    test_write_text("gate.urdf", text);
+    test_write_text("ahead.csv", "roll,pitch,yaw\n0,0,0\n");
+}
+
+#define IK_AT_GATE "sinew ik gate.urdf --tip arm --targets ahead.csv -o gate.csv "
+
+TEST(a_preferred_posture_leaves_the_other_joints_at_the_start) {
+    write_gate("<geometry><sphere radius='0.1'/></geometry>");
+    test_write_text("shut.csv", "turn,lift\n1,0\n");
+    assert_exits(0, "", IK_AT_GATE "--avoid-collisions --posture 0");
+    assert_exits(3, "\"arm\" touches \"gate\"", IK_AT_GATE "--avoid-collisions --posture 0 --start shut.csv");
+    assert_exits(3, "\"arm\" touches \"gate\"", IK_AT_GATE "--avoid-collisions --posture 0 --start shut.csv --path");
+}
+
+TEST(no_collision_shape_is_passed_over) {
+    write_gate("<geometry><sphere raduis='0.1'/></geometry>");
+    assert_exits(1, "a <sphere> has no radius", IK_AT_GATE "--sphere 0.5,0.05,0,0.01");
+    write_gate("<geometry><cylinder radius='0.1'/></geometry>");
+    assert_exits(1, "a <cylinder> has no length", IK_AT_GATE "--sphere 0.5,0.05,0,0.01");
+    write_gate("<geometry><sphere radius='0.01'/></geometry><geometry><box size='0.2 0.2 0.2'/></geometry>");
+    assert_exits(3, "\"arm\" touches \"sphere 1\"", IK_AT_GATE "--sphere 0.5,0.05,0,0.01");
+    assert_exits(0, "only one is shown", "sinew convert gate.urdf -o gate.glb");
+}
+
+TEST(a_move_in_no_time_is_too_fast) {
+    write_gate("<geometry><sphere radius='0.1'/></geometry>");
+    test_write_text("ahead.csv", "time,roll,pitch,yaw\n0,0,0,0\n1,0,0,0.1\n1,0,0,0.1\n2,0,0,0.2\n");
+    assert_exits(0, "", IK_AT_GATE "--path");
+    test_write_text("ahead.csv", "time,roll,pitch,yaw\n0,0,0,0\n1,0,0,0.1\n1,0,0,1.6\n2,0,0,1.7\n");
+    assert_exits(3, "row 3: joint \"turn\" moves by 1.5 rad while the time does not advance", IK_AT_GATE "--path");
+}
+
+TEST(a_unit_of_the_wrong_kind_is_an_error) {
+    static const char *const cases[][3] = {
+        {"ik --targets", "x_deg,y,z\n1,1,1\n", "line 1: the unit of \"x_deg\" is not one of length"},
+        {"ik --targets", "x (mm/s),y,z\n1,1,1\n", "\"x (mm/s)\" is not one of length"},
+        {"ik --targets", "qx_deg,qy,qz,qw\n1,1,1,1\n", "\"qx_deg\" does not apply"},
+        {"fk --joints", "lift,shoulder_mm,elbow\n1,1,1\n", "\"shoulder_mm\" is not one of angle"},
+        {"fk --joints", "lift,shoulder,elbow_rpm\n1,1,1\n", "\"elbow_rpm\" is not one of angle"},
+        {"fk --joints", "lift_deg,shoulder,elbow\n1,1,1\n", "\"lift_deg\" is not one of length"},
+        {"move --waypoints", "x,y,z,tool_speed_ms\n1,1,1,1\n", "\"tool_speed_ms\" is not one of speed"},
+        {"move --joints", "lift,shoulder,elbow,wait_m\n1,1,1,1\n", "\"wait_m\" is not one of time"}};
+    for (int i = 0; i < (int)(sizeof cases / sizeof *cases); i++) {
+        test_write_text("units.csv", cases[i][1]);
+        assert_exits(1, cases[i][2], "sinew %s units.csv %s --tip lower -o no.csv", cases[i][0], arm());
+    }
+    test_write_text("links.csv", "a,alpha,d_deg\n1,0,90\n");
+    assert_exits(1, "\"d_deg\" is not one of length", "sinew info links.csv");
+    /* What a column measures follows from its joint, and not from its name. */
+    test_write_text("links.csv", "joint,a,alpha,d\nx,1,0,0\n");
+    test_write_text("units.csv", "x_deg\n90\n");
+    assert_exits(0, "", "sinew fk links.csv --joints units.csv -o turned.csv");
+    assert_near(cell("turned.csv", "y", 0), 1, 1e-12);
+}
+
 TEST(move_times_the_waypoints_and_animate_plays_them) {
     test_write_text("turn.csv", "shoulder,wait\n2,0.5\n");
     assert_exits(0, "takes 3.000 s",
@@ -243,6 +311,10 @@ int main(void) {
         cmocka_unit_test(the_nearest_answer_and_all_answers),
         cmocka_unit_test(a_tool_has_its_own_frame_and_may_spin),
         cmocka_unit_test(answers_avoid_obstacles_and_the_robot_itself),
+        cmocka_unit_test(a_preferred_posture_leaves_the_other_joints_at_the_start),
+        cmocka_unit_test(no_collision_shape_is_passed_over),
+        cmocka_unit_test(a_move_in_no_time_is_too_fast),
+        cmocka_unit_test(a_unit_of_the_wrong_kind_is_an_error),
         cmocka_unit_test(move_times_the_waypoints_and_animate_plays_them),
         cmocka_unit_test(mistakes_are_named_and_nothing_is_written),
         cmocka_unit_test(pose_reaches_for_a_target),

@@ -41,7 +41,8 @@ static void warn_of_unreached(cli_context *cli, const cli_rows *rows) {
 
 static void add_clip(cli_context *cli, sinew_model *model, const cli_robot *robot) {
     const char *path = cli_text(cli, "joints"), *file = sn_os_path_name(path);
-    cli_rows rows = cli_read_rows(cli, path, robot->names, robot->value_count, default_posture(cli, model, robot));
+    const cli_field *fields = cli_joint_fields(cli, robot, default_posture(cli, model, robot));
+    cli_rows rows = cli_read_rows(cli, path, fields, robot->value_count, NULL, 0);
     int absent = 0, first = 0;
     for (int v = robot->value_count - 1; v >= 0; v--)
         if (!rows.given[v]) {

@@ -4,7 +4,7 @@ static int run(cli_context *cli) {
     static const char *const columns[] = {"x", "y", "z", "qx", "qy", "qz", "qw"};
     cli_robot robot = cli_robot_chain(cli);
     const char *path = cli_text(cli, "joints");
-    cli_rows rows = cli_read_rows(cli, path, robot.names, robot.value_count, NULL);
+    cli_rows rows = cli_read_rows(cli, path, cli_joint_fields(cli, &robot, NULL), robot.value_count, NULL, 0);
     for (int v = 0; v < robot.value_count; v++)
         if (robot.on_chain[v] && !rows.given[v])
             cli_fail(cli, CLI_FAILED, "%s: the header has no column for the joint \"%s\", which moves the tip", path,

@@ -13,6 +13,7 @@ typedef struct problem {
     sinew_ik_options options;
     cli_poses targets;
     cli_rows starts;
+    double *preferred; /* The options' posture, or NULL. */
     /* A row of the result each. With --all a target has several. */
     double *values;
     sinew_ik_result *results;
@@ -38,7 +39,7 @@ static void read_options(cli_context *cli, problem *p) {
     if (cli_flag(cli, "posture") && (o->nearest || cli_flag(cli, "all")))
         cli_fail(cli, CLI_USAGE, "--nearest and --all measure from --start, so they do not go with --posture");
     if (cli_flag(cli, "posture"))
-        o->posture = cli_read_postures(cli, &p->robot, "posture").numbers;
+        o->posture = p->preferred = cli_read_postures(cli, &p->robot, "posture").numbers;
     p->starts = cli_read_postures(cli, &p->robot, "start");
     if (p->starts.count != 1 && p->starts.count != p->targets.rows.count)
         cli_fail(cli, CLI_FAILED, "%s: it has %d rows; --start takes one, or one for each of the %d targets",
@@ -67,6 +68,10 @@ static int solve_row(cli_context *cli, problem *p, int row, const sinew_ik_optio
     size_t width = (size_t)p->robot.value_count;
     const double *start = p->starts.numbers + (p->starts.count > 1 ? row * width : 0);
     double *values = memcpy(p->values + p->count * width, start, width * sizeof *start);
+    /* The result has only the chain's joints, so collisions are checked with the others where the start has them. */
+    for (size_t v = 0; p->preferred && v < width; v++)
+        if (!p->robot.on_chain[v])
+            p->preferred[v] = start[v];
     sinew_ik_result *results = p->results + p->count;
     sinew_ik_target target = p->robot.tool;
     int count = 0;
@@ -182,13 +187,12 @@ static bool summarise(cli_context *cli, const problem *p) {
 
 static int run(cli_context *cli) {
     problem p = {.robot = cli_robot_chain(cli), .options = SINEW_IK_OPTIONS_INIT};
-    p.targets = cli_read_poses(cli, cli_text(cli, "targets"), NULL, NULL, 0, &p.robot.tool);
+    p.targets = cli_read_poses(cli, cli_text(cli, "targets"), NULL, 0, &p.robot.tool);
     read_options(cli, &p);
-    /* A joint off the chain may move too, where each target has its own start or where a posture is preferred. */
+    /* A joint off the chain may move too, where each target has its own start. */
     bool *moving = cli_allocate(cli, p.robot.value_count, sizeof *moving);
     for (int v = 0; v < p.robot.value_count; v++)
-        moving[v] = p.robot.on_chain[v] || (p.starts.count > 1 && p.starts.given[v]) ||
-                    (p.options.posture && p.options.posture[v] != p.starts.numbers[v]);
+        moving[v] = p.robot.on_chain[v] || (p.starts.count > 1 && p.starts.given[v]);
     p.options.collision = cli_load_collision(cli, &p.robot, moving, p.starts.numbers);
     make_room(cli, &p, p.targets.rows.count);
     cli_check(cli, sinew_ik_create(p.robot.mechanism, 1, &p.ik, cli->report));

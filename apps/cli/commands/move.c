@@ -5,13 +5,13 @@
 #include "poses.h"
 
 enum { BLEND, TOOL_SPEED, WAIT, JOINT_MOVE, EXTRA_COUNT };
-static const char *const extras[EXTRA_COUNT] = {"blend", "tool_speed", "wait", "joint_move"};
 enum { MOST_NUMBERS = 50000000 }; /* As many as a table may have when it is read again. */
 
 typedef struct plan {
     cli_robot robot;
     const char *path;
     cli_rows rows;
+    cli_field extras[EXTRA_COUNT];
     int first_extra; /* The column of `rows` at which the extras begin. */
     sinew_waypoint *waypoints;
     const double *start; /* The middle of the ranges where none is given. */
@@ -35,19 +35,13 @@ static void read_start(cli_context *cli, plan *p) {
     }
 }
 
-static void read_postures(cli_context *cli, plan *p, const double *extra_defaults) {
+static void read_postures(cli_context *cli, plan *p) {
     int width = p->first_extra = p->robot.value_count;
-    const char **names = cli_allocate(cli, width + EXTRA_COUNT, sizeof *names);
-    double *defaults = cli_allocate(cli, width + EXTRA_COUNT, sizeof *defaults);
-    for (int c = 0; c < width + EXTRA_COUNT; c++) {
-        names[c] = c < width ? p->robot.names[c] : extras[c - width];
-        defaults[c] = c < width ? p->start[c] : extra_defaults[c - width];
-    }
-    p->rows = cli_read_rows(cli, p->path, names, width + EXTRA_COUNT, defaults);
+    p->rows = cli_read_rows(cli, p->path, cli_joint_fields(cli, &p->robot, p->start), width, p->extras, EXTRA_COUNT);
     for (int v = 0; v < width; v++) {
         if (p->robot.on_chain[v] && !p->rows.given[v] && !cli_flag(cli, "start"))
             cli_fail(cli, CLI_FAILED, "%s: the joint \"%s\" has no column, and there is no --start to give its value",
-                     p->path, names[v]);
+                     p->path, p->robot.names[v]);
         p->moving[v] |= p->rows.given[v];
         p->written[v] |= p->rows.given[v];
     }
@@ -59,7 +53,7 @@ static void read_waypoint(cli_context *cli, const plan *p, int row, const sinew_
     int line = p->rows.lines[row];
     for (int c = 0; c < EXTRA_COUNT; c++)
         if (extra[c] < 0)
-            cli_fail(cli, CLI_FAILED, "%s: line %d: \"%s\" is negative", p->path, line, extras[c]);
+            cli_fail(cli, CLI_FAILED, "%s: line %d: \"%s\" is negative", p->path, line, p->extras[c].name);
     if (extra[JOINT_MOVE] != 1 && (extra[JOINT_MOVE] != 0 || !places))
         cli_fail(cli, CLI_FAILED, "%s: line %d: \"joint_move\" must be %s", p->path, line,
                  places ? "0 or 1" : "1 in a table of joint values");
@@ -81,15 +75,17 @@ static void read_waypoints(cli_context *cli, plan *p) {
     bool of_joints = cli_flag(cli, "joints");
     if (of_joints == cli_flag(cli, "waypoints"))
         cli_fail(cli, CLI_USAGE, "it needs either --waypoints FILE, with poses, or --joints FILE, with joint values");
-    const double defaults[EXTRA_COUNT] = {[BLEND] = cli_number(cli, "blend", 0, 0, 1e6),
-                                          [TOOL_SPEED] = cli_number(cli, "tool-speed", 0, 1e-6, 1e6),
-                                          [JOINT_MOVE] = of_joints || cli_flag(cli, "joint-moves")};
+    p->extras[BLEND] = (cli_field){"blend", SINEW_QUANTITY_LENGTH, cli_number(cli, "blend", 0, 0, 1e6)};
+    p->extras[TOOL_SPEED] =
+        (cli_field){"tool_speed", SINEW_QUANTITY_SPEED, cli_number(cli, "tool-speed", 0, 1e-6, 1e6)};
+    p->extras[WAIT] = (cli_field){"wait", SINEW_QUANTITY_TIME, 0};
+    p->extras[JOINT_MOVE] = (cli_field){"joint_move", SINEW_QUANTITY_NONE, of_joints || cli_flag(cli, "joint-moves")};
     cli_poses poses = {.places = NULL};
     p->path = cli_text(cli, of_joints ? "joints" : "waypoints");
     if (of_joints) {
-        read_postures(cli, p, defaults);
+        read_postures(cli, p);
     } else {
-        poses = cli_read_poses(cli, p->path, extras, defaults, EXTRA_COUNT, &p->robot.tool);
+        poses = cli_read_poses(cli, p->path, p->extras, EXTRA_COUNT, &p->robot.tool);
         p->rows = poses.rows;
         p->first_extra = CLI_POSE_COLUMNS;
     }

@@ -85,13 +85,19 @@ static sinew_status read_header(reader *r) {
                            r->csv.line, names[*chosen], names[i]);
         *chosen = i < COLUMN_COUNT || column->field >= 0 ? i : *chosen;
         r->modified |= column->field >= 0 && headings[i].modified;
-        r->some_degrees |= column->quantity == SN_ANGLE && column->unit != 1;
+        r->some_degrees |= column->unit.quantity == SINEW_QUANTITY_ANGLE && column->unit.size != 1;
     }
     for (int c = A; c <= D; c++)
         if (r->csv.columns[r->heading[c]].field < 0)
             return SN_FAIL(r->report, SINEW_ERROR_INPUT,
                            "line %d: there is no column \"%s\"; a Denavit-Hartenberg table has a, alpha and d",
                            r->csv.line, names[c]);
+    /* The other columns are in each joint's own unit, which may differ from row to row. */
+    for (int c = A; c <= THETA; c++) {
+        const sn_csv_column *column = &r->csv.columns[r->heading[c]];
+        sinew_quantity wanted = c == A || c == D ? SINEW_QUANTITY_LENGTH : SINEW_QUANTITY_ANGLE;
+        SN_TRY(sn_heading_check_unit(column->heading, r->csv.line, column->unit, wanted, r->report));
+    }
     sn_csv_warn_unread(
         &r->csv, r->source->path,
         "; those of a DH table are joint, type, a, alpha, d, theta, min, max, sign, speed and acceleration", r->report);
@@ -127,7 +133,7 @@ static sinew_status read_multiple(reader *r, int heading, sn_span text, double *
 }
 
 /* An absent column, or an empty limit or sign, leaves the value as it is. */
-static sinew_status read_value(reader *r, int column, sn_quantity quantity, double *value) {
+static sinew_status read_value(reader *r, int column, sinew_quantity quantity, double *value) {
     const sn_csv_column *heading = &r->csv.columns[r->heading[column]];
     sn_span text = sn_csv_text(&r->csv, r->heading[column]);
     bool is_limit = column == LOWER || column == UPPER, has_pi;
@@ -137,11 +143,12 @@ static sinew_status read_value(reader *r, int column, sn_quantity quantity, doub
     if (is_limit && (column == UPPER || word.at > text.at) && (sn_span_is(word, "inf") || sn_span_is(word, "infinity")))
         return SINEW_OK;
     SN_TRY(read_multiple(r, r->heading[column], text, value, &has_pi));
-    if (heading->quantity == quantity && !has_pi) {
-        *value *= heading->unit;
-    } else if (quantity == SN_ANGLE && !has_pi && r->source->options->dh_degrees) {
+    if (heading->unit.quantity == quantity && !has_pi) {
+        *value *= heading->unit.size;
+    } else if (quantity == SINEW_QUANTITY_ANGLE && !has_pi && r->source->options->dh_degrees) {
         *value *= SN_PI / 180;
-    } else if (quantity == SN_ANGLE && column < SPEED && fabs(*value) > (is_limit ? 2 : 1) * SN_TURN + 0.01) {
+    } else if (quantity == SINEW_QUANTITY_ANGLE && column < SPEED &&
+               fabs(*value) > (is_limit ? 2 : 1) * SN_TURN + 0.01) {
         if (!is_limit || r->some_degrees)
             return SN_FAIL(r->report, SINEW_ERROR_INPUT,
                            "line %d: \"%s\" is %.*s, which looks like degrees; name the "
@@ -172,9 +179,16 @@ static sinew_status read_type(const reader *r, sinew_joint_type *type) {
 
 static sinew_status read_row(reader *r, int number, sinew_link *link) {
     SN_TRY(read_type(r, &link->type));
-    sn_quantity moved = link->type == SINEW_JOINT_PRISMATIC ? SN_LENGTH : SN_ANGLE;
-    const sn_quantity quantities[] = {SN_LENGTH, SN_ANGLE,    SN_LENGTH, SN_ANGLE, moved,
-                                      moved,     SN_UNMARKED, moved,     moved};
+    sinew_quantity moved = link->type == SINEW_JOINT_PRISMATIC ? SINEW_QUANTITY_LENGTH : SINEW_QUANTITY_ANGLE;
+    const sinew_quantity quantities[] = {SINEW_QUANTITY_LENGTH,
+                                         SINEW_QUANTITY_ANGLE,
+                                         SINEW_QUANTITY_LENGTH,
+                                         SINEW_QUANTITY_ANGLE,
+                                         moved,
+                                         moved,
+                                         SINEW_QUANTITY_NONE,
+                                         moved,
+                                         moved};
     double v[] = {0, 0, 0, 0, -HUGE_VAL, HUGE_VAL, 1, 0, 0};
     for (int c = A; c <= ACCELERATION; c++)
         SN_TRY(read_value(r, c, quantities[c], &v[c]));

@@ -195,14 +195,24 @@ static sinew_status read_material(sn_urdf *r, const sn_xml *material, sn_visual 
     return enter(r, r->materials, visual->material_name, r->palette_count++);
 }
 
-static sinew_status read_visual(sn_urdf *r, const sn_xml *element, int link) {
-    static const char *const shapes[] = {"mesh", "box", "cylinder", "sphere", "capsule"};
-    const sn_xml *geometry = sn_xml_child(element, "geometry"), *shape = NULL;
-    sn_visual visual = {.link = link, .color = {1, 1, 1, 1}};
-    for (int i = 0; i < SN_COUNT(shapes) && !shape; i++) {
-        shape = sn_xml_child(geometry, shapes[i]);
-        visual.shape = (sn_visual_form)i;
-    }
+static const char *const SHAPE_TAGS[] = {[SN_SHAPE_MESH] = "mesh",
+                                         [SN_SHAPE_BOX] = "box",
+                                         [SN_SHAPE_CYLINDER] = "cylinder",
+                                         [SN_SHAPE_SPHERE] = "sphere",
+                                         [SN_SHAPE_CAPSULE] = "capsule"};
+
+/* A size that is missing counts as 0, which would leave the shape clear of what it should touch. */
+static sinew_status read_size(const sn_urdf *r, const sn_xml *shape, const char *name, double *numbers, int count) {
+    const char *text = sn_xml_attribute(shape, name);
+    if (r->shapes == SN_URDF_COLLISIONS && sn_span_size(sn_span_trim(sn_span_of(text ? text : ""))) == 0)
+        return SN_FAIL(r->report, SINEW_ERROR_INPUT, "line %d: a <%s> has no %s, so it cannot be checked", shape->line,
+                       shape->text, name);
+    return sn_urdf_numbers(r, shape, name, numbers, count);
+}
+
+/* `element` is a <visual> or a <collision>, and `shape` is in its <geometry>, or NULL. */
+static sinew_status read_visual(sn_urdf *r, const sn_xml *element, const sn_xml *shape, sn_visual_form form, int link) {
+    sn_visual visual = {.link = link, .shape = form, .color = {1, 1, 1, 1}};
     visual.file = sn_xml_attribute(shape, "filename");
     if (!shape || (visual.shape == SN_SHAPE_MESH && !visual.file)) {
         if (r->shapes == SN_URDF_COLLISIONS)
@@ -219,10 +229,11 @@ static sinew_status read_visual(sn_urdf *r, const sn_xml *element, int link) {
         if (!even)
             SN_TRY(sn_urdf_numbers(r, shape, "scale", size, 3));
     } else if (visual.shape == SN_SHAPE_BOX) {
-        SN_TRY(sn_urdf_numbers(r, shape, "size", size, 3));
+        SN_TRY(read_size(r, shape, "size", size, 3));
     } else {
-        SN_TRY(sn_urdf_numbers(r, shape, "radius", &size[0], 1));
-        SN_TRY(sn_urdf_numbers(r, shape, "length", &size[1], 1));
+        SN_TRY(read_size(r, shape, "radius", &size[0], 1));
+        if (form != SN_SHAPE_SPHERE)
+            SN_TRY(read_size(r, shape, "length", &size[1], 1));
     }
     visual.size = d3_load(size);
     visual.line = shape->line;
@@ -234,11 +245,26 @@ static sinew_status read_visual(sn_urdf *r, const sn_xml *element, int link) {
     return SINEW_OK;
 }
 
+/* The format allows one shape in a <visual> or a <collision>. Where there are more, one is shown, and all are checked.
+ */
+static sinew_status read_geometries(sn_urdf *r, const sn_xml *element, int link) {
+    int count = 0;
+    for (const sn_xml *geometry = sn_xml_child(element, "geometry"); geometry; geometry = sn_xml_next(geometry))
+        for (int form = 0; form < SN_COUNT(SHAPE_TAGS); form++)
+            for (const sn_xml *shape = sn_xml_child(geometry, SHAPE_TAGS[form]); shape; shape = sn_xml_next(shape))
+                if (count++ == 0 || r->shapes == SN_URDF_COLLISIONS)
+                    SN_TRY(read_visual(r, element, shape, (sn_visual_form)form, link));
+    if (count > 1 && r->shapes != SN_URDF_COLLISIONS)
+        sn_warn_dropped(r->report, "%s: line %d: a <%s> has %d shapes, and only one is shown", r->source->path,
+                        element->line, element->text, count);
+    return count > 0 ? SINEW_OK : read_visual(r, element, NULL, SN_SHAPE_MESH, link);
+}
+
 static sinew_status read_shapes(sn_urdf *r, const sn_xml *root, const char *tag) {
     int index = 0;
     for (const sn_xml *link = sn_xml_child(root, "link"); link; link = sn_xml_next(link), index++)
         for (const sn_xml *shape = sn_xml_child(link, tag); shape; shape = sn_xml_next(shape))
-            SN_TRY(read_visual(r, shape, index));
+            SN_TRY(read_geometries(r, shape, index));
     return SINEW_OK;
 }
 
