@@ -27,6 +27,7 @@ void sn_collision_place(sinew_collision *c, const double *values) {
 double sn_collision_gap(const sn_solid_pair *pair, double enough) {
     const sn_collision_solid *a = pair->a;
     const sn_collision_solid *b = pair->b;
+    assert(a->role != SINEW_COLLISION_OBSTACLE);
     dvec3 apart = d3_sub(a->centre, b->centre);
     double along = b->convex.point_count > 0 ? d3_length(apart) : d3_dot(apart, dquat_z_axis(b->world.q));
     double rough = along - a->convex.bound - b->convex.bound;
@@ -44,8 +45,7 @@ static double side_travel(const motion *m, int first, int top, double *arm) {
         for (int v = joint->value; v < joint->value + joint_value_count(joint->type); v++) {
             double from = joint->multiplier * m->from[v] + joint->shift;
             double to = joint->multiplier * m->to[v] + joint->shift;
-            bool slides =
-                joint->type == SINEW_JOINT_PRISMATIC || (joint->type == SINEW_JOINT_FLOATING && v < joint->value + 3);
+            bool slides = joint_value_slides(joint->type, v - joint->value);
             travel += fabs(to - from) * (slides ? 1 : *arm);
             slid += slides ? maxd(fabs(from), fabs(to)) : 0;
         }
@@ -54,10 +54,12 @@ static double side_travel(const motion *m, int first, int top, double *arm) {
     return travel;
 }
 
+/* The farthest that a point of the solid is from its joint. */
 static double solid_arm(const sn_collision_solid *solid) {
     return d3_length(rigid_point(solid->mount.place, solid->convex.centre)) + solid->convex.bound;
 }
 
+/* An upper bound, in metres, on how much the pair's gap changes over the motion. */
 static double pair_travel(const motion *m) {
     const sn_collision_solid *a = m->pair->a;
     const sn_collision_solid *b = m->pair->b;
@@ -98,6 +100,7 @@ static bool stays_clear(motion *m, double middle, double half, double gap) {
 
 bool sn_collision_is_clear(sinew_collision *collision, const double *values, const double *next, const double *swerved,
                            const char *names[2]) {
+    assert(next || !swerved);
     motion m = {.c = collision, .from = values, .to = next};
     sn_collision_place(collision, next ? posture_at(&m, 0.5) : values);
     for (int i = 0; i < collision->pair_count; i++) {
@@ -128,8 +131,7 @@ double sinew_collision_distance(sinew_collision *collision, const double *values
     double least = HUGE_VAL;
     for (int i = 0; i < collision->pair_count; i++) {
         const sn_solid_pair *pair = &collision->pairs[i];
-        if (name ? strcmp(pair->a->name, name) == 0 || strcmp(pair->b->name, name) == 0
-                 : pair->a->role == SINEW_COLLISION_LINK && pair->b->role == SINEW_COLLISION_LINK)
+        if (name ? strcmp(pair->a->name, name) == 0 || strcmp(pair->b->name, name) == 0 : pair_is_of_links(pair))
             least = mind(least, maxd(sn_collision_gap(pair, least), 0));
     }
     return least;

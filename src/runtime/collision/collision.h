@@ -27,6 +27,10 @@ typedef struct sn_solid_pair {
     const sn_collision_solid *a, *b; /* Only `b` may be an obstacle. */
 } sn_solid_pair;
 
+static inline bool pair_is_of_links(const sn_solid_pair *pair) {
+    return pair->a->role == SINEW_COLLISION_LINK && pair->b->role == SINEW_COLLISION_LINK;
+}
+
 struct sinew_collision {
     sn_pool pool;
     const sinew_mechanism *mechanism;

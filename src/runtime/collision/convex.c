@@ -7,9 +7,11 @@
  * the difference, and the lower is a plane that has all of the difference behind it. */
 #include "runtime/collision/convex.h"
 
-enum { MOST_ITERATIONS = 64 };
+#include <assert.h>
+
+enum { MOST_ITERATIONS = 64 };               /* After these the bounds still hold, but may be wider than PRECISION. */
 enum { FEW_POINTS = 32 };                    /* A hull of no more is kept as it is. */
-static const double PRECISION = 1e-6;        /* Metres. */
+static const double PRECISION = 1e-6;        /* Metres between the two bounds, at which the search ends. */
 static const double HULL_TOLERANCE = 1e-3;   /* Of the diagonal. It leaves a robot's link some 100 points. */
 static const double COARSE_TOLERANCE = 0.03; /* This leaves some 20, which settle most pairs. */
 
@@ -36,8 +38,9 @@ static int farthest_point(const dvec3 *points, int count, dvec3 direction) {
     return best;
 }
 
-/* Without the ball. */
+/* The support point: the farthest in a direction, without the ball. */
 static dvec3 support(const sn_convex *convex, dvec3 direction) {
+    assert(convex->point_count > 0);
     dvec3 point = convex->points[farthest_point(convex->points, convex->point_count, direction)];
     return convex->disc > 0 ? d3_madd(point, d3_unit(d3(direction.x, direction.y, 0)), convex->disc) : point;
 }
@@ -70,6 +73,7 @@ static bool project_origin(const simplex *s, dvec3 *nearest) {
 
 /* Adds a corner, and keeps the face with it that is nearest to the origin. */
 static dvec3 add_corner(simplex *s, dvec3 corner) {
+    assert(s->count < SN_COUNT(s->corners));
     simplex best = {{corner}, 1};
     dvec3 nearest = corner;
     for (int chosen = 1; chosen < 1 << s->count; chosen++) {

@@ -30,6 +30,7 @@ static int count_joints(const sinew_mechanism *m, int from, int to, const bool *
 }
 
 static bool *skip_flag(const chooser *s, int a, int b) {
+    assert(s->slot_of[a] >= 0 && s->slot_of[b] >= 0);
     return &s->skipped[mini(s->slot_of[a], s->slot_of[b]) * s->slot_count + maxi(s->slot_of[a], s->slot_of[b])];
 }
 
@@ -52,16 +53,12 @@ static void skip_neighbours(const chooser *s) {
     }
 }
 
-static bool is_of_links(const sn_solid_pair *pair) {
-    return pair->a->role == SINEW_COLLISION_LINK && pair->b->role == SINEW_COLLISION_LINK;
-}
-
 /* Links that only still joints part, such as two fingers, stay for the sampling, so that their touch is named. */
 static bool is_wanted(const chooser *s, const sn_solid_pair *pair) {
-    const bool *moving = is_of_links(pair) ? NULL : s->options->moving;
+    const bool *moving = pair_is_of_links(pair) ? NULL : s->options->moving;
     return pair->a->role != SINEW_COLLISION_OBSTACLE &&
            count_joints(s->c->mechanism, pair->a->mount.joint, pair->b->mount.joint, moving) > 0 &&
-           !(is_of_links(pair) && *skip_flag(s, pair->a->link, pair->b->link));
+           !(pair_is_of_links(pair) && *skip_flag(s, pair->a->link, pair->b->link));
 }
 
 static void draw_posture(const chooser *s, uint64_t *seed, double *values) {
@@ -83,7 +80,7 @@ static void drop_lasting_contacts(const chooser *s, int *clear_counts, sinew_rep
         sn_collision_place(c, c->between);
         for (int i = 0; i < c->pair_count; i++)
             if (clear_counts[i] <= FEW_CLEAR)
-                clear_counts[i] += !is_of_links(&c->pairs[i]) || sn_collision_gap(&c->pairs[i], 0) > 0;
+                clear_counts[i] += !pair_is_of_links(&c->pairs[i]) || sn_collision_gap(&c->pairs[i], 0) > 0;
     }
     int kept = 0;
     for (int i = 0; i < c->pair_count; i++) {

@@ -2,26 +2,22 @@
 #include "base/sized.h"
 #include "runtime/collision/collision.h"
 
-static const double FARTHEST = 1e9; /* Metres. Products of four lengths stay finite. */
-
-static bool is_size(double x) { return x >= 0 && x < FARTHEST; }
-
 const char *sn_collision_shape_fault(const sinew_collision_shape *shape, int link_count) {
     if ((unsigned)shape->form > SINEW_COLLISION_PLANE || (unsigned)shape->role > SINEW_COLLISION_LINK)
         return "its form or its role is unknown";
     if (shape->link < (shape->role == SINEW_COLLISION_LINK ? 0 : -1) || shape->link >= link_count)
         return "its link does not exist";
-    if (!rigid_is_valid(rigid_load(&shape->place)) || !is_size(d3_length(d3_load(shape->place.position))))
+    if (!rigid_is_valid(rigid_load(&shape->place)) || !is_amount(d3_length(d3_load(shape->place.position))))
         return "its place is too far, or has a zero quaternion";
-    if (!is_size(shape->radius) || !is_size(shape->length) || !is_size(shape->edges[0]) || !is_size(shape->edges[1]) ||
-        !is_size(shape->edges[2]))
+    if (!is_amount(shape->radius) || !is_amount(shape->length) || !is_amount(shape->edges[0]) ||
+        !is_amount(shape->edges[1]) || !is_amount(shape->edges[2]))
         return "a size is negative or far too large";
     if (shape->form == SINEW_COLLISION_PLANE && shape->role != SINEW_COLLISION_OBSTACLE)
         return "only an obstacle can be a plane";
     if (shape->form != SINEW_COLLISION_HULL)
         return NULL;
     for (int i = 0; shape->points && i < shape->point_count; i++)
-        if (!is_size(d3_length(d3_load(shape->points + 3 * (size_t)i))))
+        if (!is_amount(d3_length(d3_load(shape->points + 3 * (size_t)i))))
             return "a point is not finite, or is too far";
     return shape->points && shape->point_count > 0 ? NULL : "a hull needs a point or more";
 }
@@ -31,6 +27,7 @@ static bool make_convex(sn_pool *pool, const sinew_collision_shape *shape, sn_co
         return true;
     bool is_hull = shape->form == SINEW_COLLISION_HULL;
     bool is_box = shape->form == SINEW_COLLISION_BOX;
+    /* The corners of a box, the centre of a sphere, or the two ends of an axis. */
     int count = is_hull ? shape->point_count : is_box ? 8 : shape->form == SINEW_COLLISION_SPHERE ? 1 : 2;
     dvec3 *points = SN_RAW(pool, dvec3, count);
     if (!points)
@@ -60,17 +57,16 @@ static sinew_status add_solid(sinew_collision *c, const void *given, sinew_repor
     if (fault)
         return SN_FAIL(report, SINEW_ERROR_ARGUMENT, "shape %d (%s): %s", c->solid_count, name, fault);
     sn_collision_solid *solid = &c->solids[c->solid_count++];
-    rigid place = rigid_load(&shape.place);
     solid->name = sn_pool_string(&c->pool, name);
     solid->role = shape.role;
     solid->link = shape.link;
     solid->mount = mechanism_mount(c->mechanism, shape.link);
-    solid->mount.place = rigid_mul(solid->mount.place, (rigid){place.p, dquat_unit(place.q)});
+    solid->mount.place = rigid_mul(solid->mount.place, rigid_unit(rigid_load(&shape.place)));
     return solid->name && make_convex(&c->pool, &shape, &solid->convex) ? SINEW_OK : SN_NO_MEMORY(report);
 }
 
 static sinew_status check_options(const sinew_collision_options *o, const sinew_mechanism *m, sinew_report *report) {
-    if (!is_size(o->clearance) || (o->moving && !o->posture) || (o->skipped_pair_count > 0 && !o->skipped_pairs))
+    if (!is_amount(o->clearance) || (o->moving && !o->posture) || (o->skipped_pair_count > 0 && !o->skipped_pairs))
         return SN_FAIL(report, SINEW_ERROR_ARGUMENT,
                        "the clearance is negative, or the posture or the pairs are missing");
     for (int64_t i = 0; i < 2 * (int64_t)o->skipped_pair_count; i++)

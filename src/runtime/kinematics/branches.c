@@ -4,17 +4,17 @@
 #include <string.h>
 
 #include "base/report.h"
-#include "base/sized.h"
 #include "runtime/kinematics/solver.h"
 
 /* The search ends after this many runs in a row have found known answers, and this many more for each one known.
  * A run that has to slide costs, and so counts, more. */
 enum { REPEATS = 60, REPEATS_EACH = 12, SLIDE_WEIGHT = 3 };
-enum { MOST_BRANCHES = 64, MOST_SLIDES = 100 };
-static const double SAME = 1e-3;        /* Radians between two answers that count as one, */
-static const double SAME_SLID = 0.1;    /* and between two that were slid, which stop only near their best place. */
-static const double SLIDE_STEP = 0.05;  /* Radians between checks for collisions. */
-static const double RANK_FLOOR = 1e-10; /* The square of a singular value that counts as zero. */
+enum { MOST_BRANCHES = 64 };
+/* Radians between two slid answers that count as one. They stop only near their best place. */
+static const double SAME_SLID = 0.1;
+static const double SLIDE_STEP = 0.05;   /* Radians between checks for collisions. */
+static const double SLIDE_ENDED = 0.005; /* Radians. A step that is no longer is the last. */
+enum { MOST_SLIDE_STEPS = 100 };
 
 /* Postures in the solver's room, the nearest to the start first. */
 typedef struct branches {
@@ -40,10 +40,7 @@ static int find_branch(const branches *b, const double *values, double tolerance
         int c = 0;
         for (; c < ik->column_count; c++) {
             int v = ik->value_of[c];
-            double period = ik->mechanism->ranges[v].period;
-            double apart = fabs(values[v] - branch_at(b, i)[v]);
-            if (period > 0 && apart > period / 2)
-                apart = fabs(apart - period * floor(apart / period + 0.5));
+            double apart = range_distance(&ik->mechanism->ranges[v], values[v], branch_at(b, i)[v]);
             if (apart > tolerance * ik_column_unit(ik, c))
                 break;
         }
@@ -55,6 +52,7 @@ static int find_branch(const branches *b, const double *values, double tolerance
 
 /* Puts an answer in the place of entry `index`, unless that is nearer, and restores the order. */
 static bool replace_branch(branches *b, int index, const double *values) {
+    assert(index >= 0 && index <= b->count && index < b->capacity);
     double distance = squared_distance(b->ik, values);
     if (index < b->count && !(distance < squared_distance(b->ik, branch_at(b, index))))
         return false;
@@ -63,40 +61,6 @@ static bool replace_branch(branches *b, int index, const double *values) {
         memcpy(branch_at(b, index), branch_at(b, index - 1), b->width * sizeof *values);
     memcpy(branch_at(b, index), values, b->width * sizeof *values);
     return true;
-}
-
-/* Leaves the singular values of all tasks' Jacobian in the goal stack. */
-static const sn_svd *decompose_tasks(sinew_ik *ik, const double *values) {
-    bool reached;
-    sn_stack_clear(&ik->goal);
-    for (int t = 0; t < ik->task_count; t++)
-        sn_stack_add(ik, &ik->goal, t);
-    sn_stack_measure(ik, &ik->goal, values, &reached);
-    sn_stack_linearise(ik, &ik->goal, values);
-    for (int r = 0; r < ik->goal.rows; r++)
-        for (int c = 0; c < ik->column_count; c++)
-            ik->goal.jacobian[row_at(r, ik->width) + (size_t)c] *= ik_column_unit(ik, c);
-    sn_svd_reset(&ik->goal.svd, ik->goal.rows, ik->width);
-    sn_svd_compute(&ik->goal.svd, ik->goal.jacobian);
-    return &ik->goal.svd;
-}
-
-static int count_freedoms(const sinew_ik *ik) {
-    int count = 0;
-    for (const sn_task *task = ik->tasks; task < ik->tasks + ik->task_count; task++)
-        count += (task->position_scale > 0 ? 3 - (d3_length(task->slide) > 0) : 0) +
-                 (task->orientation_scale > 0 ? 3 - (d3_length(task->spin) > 0) : 0);
-    return count;
-}
-
-bool sn_ik_has_spare(sinew_ik *ik, const double *values) {
-    if (ik->column_count > count_freedoms(ik))
-        return true;
-    const sn_svd *svd = decompose_tasks(ik, values);
-    int rank = 0;
-    for (int r = 0; r < svd->rows; r++)
-        rank += svd->squares[r] > RANK_FLOOR;
-    return rank < ik->column_count;
 }
 
 void sn_ik_slide(sinew_ik *ik, double *values, const double *toward) {
@@ -109,14 +73,14 @@ void sn_ik_slide(sinew_ik *ik, double *values, const double *toward) {
     if (!ik_is_clear(ik, values)) {
         /* Again, in short steps, as far as the way is clear. */
         memcpy(values, last, bytes);
-        for (int n = 0; n < MOST_SLIDES && ik_is_clear(ik, values); n++) {
+        for (int n = 0; n < MOST_SLIDE_STEPS && ik_is_clear(ik, values); n++) {
             memcpy(last, values, bytes);
             sn_ik_bound_columns(ik, last, SLIDE_STEP);
             sn_ik_relax(ik, values);
             double moved = 0;
             for (int c = 0; c < ik->column_count; c++)
                 moved = maxd(moved, fabs(values[ik->value_of[c]] - last[ik->value_of[c]]));
-            if (moved < SLIDE_STEP / 10)
+            if (moved < SLIDE_ENDED)
                 break;
         }
         memcpy(values, last, bytes);
@@ -129,7 +93,7 @@ void sn_ik_slide(sinew_ik *ik, double *values, const double *toward) {
 /* Returns how much the answer counts toward the end of the search: 0 for one that is new. */
 static int offer(branches *b, double *values) {
     sinew_ik *ik = b->ik;
-    if (find_branch(b, values, SAME) >= 0)
+    if (find_branch(b, values, SN_SAME_POSTURE) >= 0)
         return 1;
     sn_ik_polish(ik, values);
     sn_ik_unwind(ik, values);
@@ -145,7 +109,7 @@ static int offer(branches *b, double *values) {
     /* Along a curve, answers that collide say little of the next. */
     if (!ik_is_clear(ik, values))
         return !spare;
-    int known = find_branch(b, values, spare ? SAME_SLID : SAME);
+    int known = find_branch(b, values, spare ? SAME_SLID : SN_SAME_POSTURE);
     bool placed = replace_branch(b, known >= 0 ? known : mini(b->count, b->capacity - 1), values);
     return placed && known < 0 ? 0 : spare ? SLIDE_WEIGHT : 1;
 }
@@ -187,28 +151,5 @@ sinew_status sinew_ik_solve_all(sinew_ik *ik, const sinew_ik_target *targets, in
         sn_ik_judge(ik, answer, NULL);
         sn_ik_store_result(ik, results, i);
     }
-    return SINEW_OK;
-}
-
-sinew_status sinew_ik_conditioning(sinew_ik *ik, const sinew_ik_target *target, const double *values,
-                                   double *conditioning, sinew_report *report) {
-    if (!ik || !values || !conditioning)
-        return SN_FAIL(report, SINEW_ERROR_ARGUMENT, "a measure needs a solver, values, and a place for the result");
-    double *copy = ik->postures[SN_FIRST_POSTURE];
-    memcpy(copy, values, (size_t)ik->mechanism->value_count * sizeof *copy);
-    SN_TRY(sn_ik_prepare(ik, target, 1, NULL, copy, report));
-    const sn_svd *svd = decompose_tasks(ik, values);
-    /* The rows of a free direction, and those beyond the count of joints, always have zeros. */
-    int wanted = mini(count_freedoms(ik), ik->column_count);
-    double largest = 0;
-    double smallest = 0;
-    for (int r = 0; r < svd->rows; r++) {
-        int larger = 0;
-        for (int other = 0; other < svd->rows; other++)
-            larger += svd->squares[other] > svd->squares[r] || (svd->squares[other] == svd->squares[r] && other < r);
-        largest = maxd(largest, svd->squares[r]);
-        smallest = larger == wanted - 1 ? svd->squares[r] : smallest;
-    }
-    *conditioning = largest > 0 ? sqrt(smallest / largest) : 0;
     return SINEW_OK;
 }

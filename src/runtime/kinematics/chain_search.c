@@ -12,8 +12,12 @@
 #define UNROLLED
 #endif
 
-static const double DAMPING = 0.05; /* Times the cost. */
-static const double PROGRESS = 0.7; /* A run is idle until its cost falls to this share. */
+static const double DAMPING = 0.05;        /* Times the cost. */
+static const double PROGRESS = 0.7;        /* A run is idle until its cost falls to this share. */
+static const double LEAST_DAMPING = 1e-14; /* Keeps the normal equations solvable where the cost is 0. */
+static const double NEAR_COST = 1e-3;      /* Below it a run has nearly arrived, and gets two more idle steps. */
+static const double TOLERANCE_MARGIN =
+    0.999; /* Of a squared tolerance, so that what is reached here is so elsewhere. */
 
 typedef struct search {
     sinew_ik *ik;
@@ -53,6 +57,7 @@ static sn_chain_joint chain_joint(const sinew_ik *ik, const sn_link_joint *joint
 
 /* Up from the base, through its joints backwards, then down to the tip. */
 static void lay_chain(sinew_ik *ik, const double *values) {
+    assert(ik->task_count == 1 && ik->column_count > 0);
     const sn_task *task = ik->tasks;
     const sn_link_joint *joints = ik->mechanism->joints;
     int top = mechanism_common_joint(ik->mechanism, task->base.joint, task->tip.joint), count = 0;
@@ -97,8 +102,8 @@ static double place_chain(search *s) {
         s->spin = dquat_rotate(at.q, task->spin);
     }
     double near = s->ik->options.position_tolerance, aligned = s->chord;
-    s->reached = (task->position_scale == 0 || d3_dot(shift, shift) <= 0.999 * near * near) &&
-                 (task->orientation_scale == 0 || d3_dot(turn, turn) <= 0.999 * aligned * aligned);
+    s->reached = (task->position_scale == 0 || d3_dot(shift, shift) <= TOLERANCE_MARGIN * near * near) &&
+                 (task->orientation_scale == 0 || d3_dot(turn, turn) <= TOLERANCE_MARGIN * aligned * aligned);
     shift = d3_scale(shift, task->position_scale);
     turn = d3_scale(turn, task->orientation_scale);
     d3_store(s->error, shift);
@@ -173,7 +178,7 @@ static void take_step(search *s, double cost) {
     double *next = ik->direction, x[6];
     fill_columns(s, cost);
     for (int round = 0, again = true; again; round++) {
-        solve_normal(s, DAMPING * cost + 1e-14, x);
+        solve_normal(s, DAMPING * cost + LEAST_DAMPING, x);
         again = false;
         for (int c = 0; c < s->column_count; c++) {
             double *column = ik->chain.columns[c];
@@ -210,7 +215,7 @@ static bool run(search *s, double *values, double *best, int patience, int max_i
             mark = cost;
             idle = 0;
         }
-        if (idle++ >= patience + (cost < 1e-3 ? 2 : 0) || ik->iterations >= max_iterations)
+        if (idle++ >= patience + (cost < NEAR_COST ? 2 : 0) || ik->iterations >= max_iterations)
             return false;
         take_step(s, cost);
     }

@@ -26,8 +26,8 @@ static sinew_status check_link(sinew_link *link, int link_count, sinew_report *r
     rigid origin = rigid_load(&link->origin), offset = rigid_load(&link->offset);
     if (!rigid_is_valid(origin) || !rigid_is_valid(offset))
         return SN_FAIL(report, SINEW_ERROR_INPUT, "its origin or offset is not finite, or has a zero quaternion");
-    link->origin = rigid_store((rigid){origin.p, dquat_unit(origin.q)});
-    link->offset = rigid_store((rigid){offset.p, dquat_unit(offset.q)});
+    link->origin = rigid_store(rigid_unit(origin));
+    link->offset = rigid_store(rigid_unit(offset));
 
     double length = d3_length(d3_load(link->axis));
     bool has_axis = is_finite(length) && length > 0;
@@ -100,7 +100,7 @@ static void fold_links(sinew_mechanism *m) {
         m->joints[count] = (sn_link_joint){rigid_mul(origin, to_axis), 1, 0, type, above.joint, link->first_value};
         m->mounts[m->order[n]] = (sn_mount){rigid_relative(to_axis, offset), count++};
         for (int k = 0; k < link->value_count; k++) {
-            bool sliding = type == SINEW_JOINT_PRISMATIC || (type == SINEW_JOINT_FLOATING && k < 3);
+            bool sliding = joint_value_slides(type, k);
             m->ranges[link->first_value + k] = (sn_range){.lower = link->lower[k],
                                                           .upper = link->upper[k],
                                                           .stiffness = link->stiffness,
@@ -115,7 +115,9 @@ static void fold_links(sinew_mechanism *m) {
 
 /* Works a mimic joint into its master's range. With a gear of 1:4, the master's period is four turns. */
 static void gear_range(sn_range *range, const sn_link_joint *joint, const sinew_link *link) {
-    enum { MOST_TURNS = 1000 };
+    enum { MOST_TURNS = 1000 };              /* Of the master, in a period. A gear that needs more has none. */
+    static const double WHOLE = 1e-9;        /* Turns. A mimic this near to a whole turn is back where it began. */
+    static const double SLOWEST_GEAR = 1e-6; /* A lower ratio widens the search no further. */
     /* Where there is no period, a search spans this many turns of the slowest joint, or metres of a slide. */
     enum { OPEN_SWEEP = 8 };
     double ratio = fabs(joint->multiplier);
@@ -127,9 +129,9 @@ static void gear_range(sn_range *range, const sn_link_joint *joint, const sinew_
     int step = turning ? (int)(range->period / SN_TURN + 0.5) : 0;
     range->period = 0;
     for (int turns = step; step > 0 && turns <= MOST_TURNS && range->period == 0; turns += step)
-        if (fabs(remainder(turns * ratio, 1)) < 1e-9)
+        if (fabs(remainder(turns * ratio, 1)) < WHOLE)
             range->period = turns * SN_TURN;
-    double open = OPEN_SWEEP * (turning ? SN_TURN : 1) / clampd(ratio, 1e-6, 1);
+    double open = OPEN_SWEEP * (turning ? SN_TURN : 1) / clampd(ratio, SLOWEST_GEAR, 1);
     range->sweep = range->period > 0 ? range->period : maxd(range->sweep, open);
 }
 

@@ -2,6 +2,8 @@
 #ifndef SN_RUNTIME_KINEMATICS_MECHANISM_H
 #define SN_RUNTIME_KINEMATICS_MECHANISM_H
 
+#include <assert.h>
+
 #include "base/pool.h"
 #include "runtime/kinematics/rigid.h"
 
@@ -41,6 +43,23 @@ struct sinew_mechanism {
 
 static inline int joint_value_count(sinew_joint_type type) {
     return type == SINEW_JOINT_FIXED ? 0 : type == SINEW_JOINT_BALL ? 3 : type == SINEW_JOINT_FLOATING ? 6 : 1;
+}
+
+/* Whether a joint's value `k` is a length, and not an angle. */
+static inline bool joint_value_slides(sinew_joint_type type, int k) {
+    return type == SINEW_JOINT_PRISMATIC || (type == SINEW_JOINT_FLOATING && k < 3);
+}
+
+/* The whole periods that are nearest to `amount`. The range must have a period. */
+static inline double range_whole_periods(const sn_range *range, double amount) {
+    assert(range->period > 0);
+    return range->period * floor(amount / range->period + 0.5);
+}
+
+/* How far apart two values are, where whole periods do not count. */
+static inline double range_distance(const sn_range *range, double a, double b) {
+    double apart = fabs(a - b);
+    return range->period > 0 && apart > range->period / 2 ? fabs(apart - range_whole_periods(range, apart)) : apart;
 }
 
 /* The world's, for a link out of range. */

@@ -11,6 +11,13 @@
 /* MinGW's isfinite warns of a conversion when it is given a double. */
 static inline bool is_finite(double x) { return fabs(x) < HUGE_VAL; }
 
+/* Metres, radians or seconds. A caller's numbers are refused from here on, so that products of four stay finite. */
+#define SN_LARGEST_AMOUNT 1e9
+static inline bool is_amount(double x) { return x >= 0 && x < SN_LARGEST_AMOUNT; }
+
+/* For a divisor that may be 0. */
+static inline double above_zero(double x) { return maxd(x, 1e-300); }
+
 typedef struct rigid {
     dvec3 p;
     dquat q;
@@ -24,6 +31,7 @@ static inline rigid rigid_load(const sinew_rigid *r) {
 static inline sinew_rigid rigid_store(rigid r) {
     return (sinew_rigid){{r.p.x, r.p.y, r.p.z}, {r.q.x, r.q.y, r.q.z, r.q.w}};
 }
+static inline rigid rigid_unit(rigid r) { return (rigid){r.p, dquat_unit(r.q)}; }
 static inline dvec3 rigid_point(rigid r, dvec3 point) { return d3_add(r.p, dquat_rotate(r.q, point)); }
 /* Applies `b`, then `a`. */
 static inline rigid rigid_mul(rigid a, rigid b) { return (rigid){rigid_point(a, b.p), dquat_mul(a.q, b.q)}; }

@@ -1,10 +1,12 @@
 /* The state of one IK solve, shared by its parts:
- *   ik.c            checks the call, and decides on restarts
+ *   setup.c         makes a solver, checks a call, and chooses the columns
+ *   ik.c            solves from end to end, and decides on restarts
  *   chain_search.c  finds a posture for one target on a chain, fast
  *   descent.c       takes any targets downhill, a priority at a time
  *   step.c          computes one step of that descent
  *   branches.c      finds every distinct answer, and so the nearest and those that are clear
- *   follow.c        follows a path */
+ *   singularity.c   tells by the Jacobian's rank whether joints are spare, and how near a singularity is
+ *   follow.c        follows a path, on the way that beam.c finds for it */
 #ifndef SN_RUNTIME_KINEMATICS_SOLVER_H
 #define SN_RUNTIME_KINEMATICS_SOLVER_H
 
@@ -97,6 +99,12 @@ struct sinew_ik {
 #define SN_HASTY 1e-2
 #define SN_THOROUGH 1e-6
 
+/* Radians. Two postures that differ by no more in any joint count as one. */
+#define SN_SAME_POSTURE 1e-3
+
+/* Idle steps of a run along a path. Near a singularity its progress is slow. */
+enum { SN_PATH_PATIENCE = 6 };
+
 /* The doubles that `room` needs. */
 size_t sn_ik_room_size(int value_count);
 
@@ -112,8 +120,7 @@ void sn_ik_store_result(const sinew_ik *ik, sinew_ik_result *results, int index)
 
 /* Sets the columns' bounds to their limits and the options' max_change, and to at most `change` from `middle`. */
 void sn_ik_bound_columns(sinew_ik *ik, const double *middle, double change);
-/* Of the angles that differ by whole periods, takes the nearest to the start that the bounds allow. True if any moved.
- */
+/* Moves each angle by whole periods as near to the start as the bounds allow. True if any moved. */
 bool sn_ik_unwind(const sinew_ik *ik, double *values);
 
 /* A run goes downhill from `values` with no restart, in the fastest way that suits the tasks, and returns whether they
@@ -142,7 +149,9 @@ static inline double ik_column_unit(const sinew_ik *ik, int c) {
 
 /* Some later runs are more patient: what the first ones miss lies near a singularity, where progress is slow. */
 static inline int ik_search_patience(const sinew_ik *ik) {
-    return 2 + (ik->restarts % 4 == 3 ? mini(ik->restarts / 4, 16) : 0);
+    enum { USUAL = 2, MOST_EXTRA = 16 }; /* Idle steps. */
+    enum { EVERY = 4 };                  /* Runs, of which the last is a patient one. */
+    return USUAL + (ik->restarts % EVERY == EVERY - 1 ? mini(ik->restarts / EVERY, MOST_EXTRA) : 0);
 }
 
 /* Holds no task, and gives each column the mobility that its stiffness implies. */

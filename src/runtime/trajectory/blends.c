@@ -37,7 +37,8 @@ static double place_end(const blender *b, int corner, int direction, double cut,
     for (int v = 0; v < p->width; v++)
         end[v] = inner[v] + (outer[v] - inner[v]) * (cut - floor(cut));
     double distance = sn_posture_distance(p, end, polyline_at(p, &b->old, corner));
-    double reach = 2.0 / 3 * distance / maxd(sn_posture_distance(p, inner, outer), 1e-300);
+    /* A parabola, written as a cubic, has its control points two thirds of the way to the corner. */
+    double reach = 2.0 / 3 * distance / above_zero(sn_posture_distance(p, inner, outer));
     /* The curve lies within the hull of its control points, and so within the limits. */
     for (int v = 0; v < p->width; v++)
         control[v] = clampd(end[v] + (inner[v] - outer[v]) * reach, p->mechanism->ranges[v].lower,

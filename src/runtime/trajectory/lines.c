@@ -7,14 +7,18 @@
 #include "runtime/trajectory/planner.h"
 
 /* In lengths of the chain, where a radian counts as SN_RADIAN. */
-static const double TOOL_STEP = 3e-3;
-static const double GUIDE_STEP = 1e-2;
-static const double STRAY = 5e-5;         /* The most that the tool leaves its line between two vertices. */
-static const double SHORTEST_STEP = 1e-9; /* A line that needs shorter steps cannot be followed. */
-static const double NEGLIGIBLE = 1e-5;    /* A smaller blend is a stop. */
+static const double TOOL_STEP = 3e-3;      /* The longest between two vertices. */
+static const double GUIDE_STEP = 1e-2;     /* Between two postures of the guide. */
+static const double MOST_DEVIATION = 5e-5; /* The most that the tool leaves its line between two vertices. */
+static const double SHORTEST_STEP = 1e-9;  /* A line that needs shorter steps cannot be followed. */
+static const double NEGLIGIBLE = 1e-5;     /* A smaller blend is a stop. */
 /* From one step to the next. Steps of uneven length make corners in the path sharper than they are. */
 static const double GROWTH = 1.2;
-enum { PATIENCE = 6, MOST_GUIDE_PLACES = 20000 };
+/* Radians or metres, in the space of the joints. */
+static const double WANTED_JOINT_STEP = 2 * SN_JOINT_STEP;  /* What the steps along a line are adapted to. */
+static const double LONGEST_JOINT_STEP = 4 * SN_JOINT_STEP; /* Of one joint. A step that needs more is halved. */
+static const double AT_LIMIT = SN_JOINT_STEP / 100;         /* A joint this near to its limit is named as the cause. */
+enum { MOST_GUIDE_PLACES = 20000 };
 
 /* The line to one waypoint. Lengths are those of sn_tool_way. */
 typedef struct leg {
@@ -53,6 +57,7 @@ static sinew_status measure_lines(lines *l, sn_planner *p, int from, rigid start
     *l = (lines){.p = p, .from = from};
     while (is_line(p, from + l->count + 1))
         l->count++;
+    assert(l->count > 0);
     l->legs = SN_NEW(p->pool, leg, l->count + 1);
     if (!l->legs)
         return SN_NO_MEMORY(p->report);
@@ -90,6 +95,7 @@ static double longest_step(const lines *l, const leg *line, double length) {
 
 /* A quadratic B-spline, so that the guide has no corners. It begins and ends at its first and last postures. */
 static double guide_value(const lines *l, double length, int v) {
+    assert(l->guide && l->guide_count >= 3);
     int last = l->guide_count - 1;
     double at = length / l->legs[l->count].arrival * last;
     int middle = clampi((int)(at + 0.5), 1, last - 1);
@@ -107,13 +113,13 @@ static bool take_step(const lines *l, const leg *line, double length, double ste
     const sn_planner *p = l->p;
     sinew_ik *ik = p->ik;
     const double *now = path_end(p);
-    sn_ik_bound_columns(ik, now, 4 * SN_JOINT_STEP);
+    sn_ik_bound_columns(ik, now, LONGEST_JOINT_STEP);
     copy_posture(p, next, now);
     for (int c = 0; l->guide && c < ik->column_count; c++)
         next[ik->value_of[c]] = clampd(guide_value(l, length + step, ik->value_of[c]), ik->lower[c], ik->upper[c]);
     ik->iterations = 0;
     ik->tasks->wanted = place_at(line, length + step);
-    if (!sn_ik_run(ik, next, PATIENCE))
+    if (!sn_ik_run(ik, next, SN_PATH_PATIENCE))
         return false;
     sn_ik_polish(ik, next);
 
@@ -122,8 +128,8 @@ static bool take_step(const lines *l, const leg *line, double length, double ste
     dvec3 turn;
     for (int v = 0; v < p->width; v++)
         middle[v] = (now[v] + next[v]) / 2;
-    double stray = sn_tool_way(p, sn_tool_place(p, middle), place_at(line, length + step / 2), &shift, &turn);
-    return stray <= STRAY * ik->length + 2 * ik->options.position_tolerance;
+    double deviation = sn_tool_way(p, sn_tool_place(p, middle), place_at(line, length + step / 2), &shift, &turn);
+    return deviation <= MOST_DEVIATION * ik->length + 2 * ik->options.position_tolerance;
 }
 
 /* Why no step can be taken from the end of the path. */
@@ -132,7 +138,7 @@ static sn_fault dead_end(const sn_planner *p) {
     for (int c = 0; c < p->ik->column_count; c++) {
         int v = p->ik->value_of[c];
         const sn_range *range = &p->mechanism->ranges[v];
-        if (mind(now[v] - range->lower, range->upper - now[v]) < SN_JOINT_STEP / 100)
+        if (mind(now[v] - range->lower, range->upper - now[v]) < AT_LIMIT)
             return (sn_fault){.cause = SN_AT_LIMIT, .names = {sn_value_name(p->mechanism, v)}};
     }
     return (sn_fault){.cause = SN_LINE_ENDS};
@@ -165,7 +171,7 @@ static sinew_status trace_leg(const lines *l, int index, double *step) {
         }
         left -= *step;
         double moved = sn_posture_distance(p, path_end(p), next);
-        *step = maxd(*step * clampd(2 * SN_JOINT_STEP / maxd(moved, 1e-300), 1 / GROWTH, GROWTH), shortest);
+        *step = maxd(*step * clampd(WANTED_JOINT_STEP / above_zero(moved), 1 / GROWTH, GROWTH), shortest);
         SN_TRY(sn_path_add(p, next, l->from + index));
     }
     return SINEW_OK;
@@ -210,6 +216,7 @@ static void release_lines(const lines *l) {
     sn_pool_free(l->p->pool, l->guide);
 }
 
+/* Marks the fault as hopeless where no posture at all gives the missed waypoint. */
 static sinew_status judge_fault(sn_planner *p) {
     const sinew_waypoint *missed = &p->waypoints[p->fault.waypoint];
     sinew_ik_target target = p->tool;
@@ -252,7 +259,7 @@ sinew_status sn_suggest_line_start(sn_planner *p, int from, const double *near_t
     target.place = p->waypoints[from].place;
     SN_TRY(sn_ik_prepare(p->ik, &target, 1, &p->ik_options, posture, p->report));
     sn_ik_begin_runs(p->ik, posture);
-    *found = sn_ik_run(p->ik, posture, PATIENCE);
+    *found = sn_ik_run(p->ik, posture, SN_PATH_PATIENCE);
     if (*found)
         sn_ik_polish(p->ik, posture);
     return SINEW_OK;

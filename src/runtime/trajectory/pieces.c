@@ -3,8 +3,8 @@
 #include "runtime/collision/collision.h"
 #include "runtime/trajectory/planner.h"
 
-static const double NO_CHORD = 1e-9; /* Radians. The direction of a shorter chord is rounding. */
-static const double NO_PIECE = 1e-12;
+static const double NO_CHORD = 1e-9;  /* Radians. The direction of a shorter chord is rounding. */
+static const double NO_PIECE = 1e-12; /* Radians. A shorter rest of a chord, between two parabolas, is left out. */
 
 typedef struct cutter {
     sn_planner *p;
@@ -18,6 +18,7 @@ typedef struct cutter {
 /* A piece that starts `back` before the latest vertex, and turns to `last_slope`. */
 static sinew_status add_piece(const cutter *c, double back, double length, const double *last_slope) {
     sinew_trajectory *t = c->t;
+    assert(length >= 0);
     int index = t->piece_count;
     if (!SN_RESERVE(&t->pool, t->pieces, index + 1) ||
         !SN_RESERVE(&t->pool, t->rows, row_at(SN_PIECE_ROWS * (index + 1), c->p->width)))
@@ -88,6 +89,7 @@ static void limit_tool_speed(const sn_planner *p, const sinew_trajectory *t, int
 static void check_piece(sn_planner *p, const sinew_trajectory *t, int index) {
     const sn_piece *piece = &t->pieces[index];
     const double *from = piece_row(t, index, SN_PIECE_START);
+    /* A parabola is farthest from its chord in the middle, by an eighth of its length times its change of slope. */
     double *swerved = p->work[1];
     for (int v = 0; v < p->width; v++) {
         double bend = piece_row(t, index, SN_PIECE_LAST_SLOPE)[v] - piece_row(t, index, SN_PIECE_FIRST_SLOPE)[v];

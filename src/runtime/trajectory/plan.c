@@ -6,10 +6,7 @@
 #include "runtime/trajectory/planner.h"
 
 static const double UNKNOWN_LIMIT = 1; /* Radians or metres, a second or a second squared. Gentle for any arm. */
-static const double FARTHEST = 1e9;    /* Metres, radians and seconds. */
 static const double ROUNDING = 1e-5;   /* Radians. A posture that was printed at a limit may lie this far past it. */
-
-static bool is_amount(double x) { return x >= 0 && x < FARTHEST; }
 
 /* Takes a copy that rounding has not put past a limit. */
 static sinew_status keep_posture(const sn_planner *p, const double **posture) {
@@ -36,7 +33,7 @@ static sinew_status add_waypoint(sn_planner *p, const void *given, int number) {
     if (!is_amount(w->blend) || !is_amount(w->tool_speed) || !is_amount(w->wait))
         return SN_FAIL(p->report, SINEW_ERROR_ARGUMENT,
                        "waypoint %d: its blend, speed or wait is negative or far too large", number);
-    w->place = rigid_store((rigid){place.p, dquat_unit(place.q)});
+    w->place = rigid_store(rigid_unit(place));
     w->blend = w->wait > 0 ? 0 : w->blend;
     w->joint_move |= w->posture != NULL;
     return w->posture ? keep_posture(p, &w->posture) : SINEW_OK;
@@ -108,6 +105,7 @@ static sinew_status lay_pieces(sn_planner *p, sinew_trajectory *t, int skipped) 
             return SN_FAIL(p->report, SINEW_ERROR_INPUT, "the robot cannot stand at the start: %s", cause);
         /* A fault before a blended waypoint may lie in its blend, so the next plan stops at that waypoint. */
         p->fault.waypoint += p->waypoints[p->fault.waypoint].blend > 0;
+        assert(p->fault.waypoint < p->count); /* The last has no blend, so each plan is shorter. */
         if (p->fault.waypoint == skipped)
             return SN_FAIL(p->report, SINEW_ERROR_INPUT, "waypoint 1 is not reached: %s", cause);
     }

@@ -42,6 +42,7 @@ struct sinew_trajectory {
 };
 
 static inline double *piece_row(const sinew_trajectory *t, int piece, int row) {
+    assert(piece >= 0 && piece < t->piece_count);
     return t->rows + row_at(SN_PIECE_ROWS * piece + row, t->mechanism->value_count);
 }
 
@@ -81,6 +82,7 @@ typedef struct sn_planner {
 } sn_planner;
 
 static inline double *polyline_at(const sn_planner *p, const sn_polyline *line, int vertex) {
+    assert(vertex >= 0 && vertex < line->count);
     return line->postures + row_at(vertex, p->width);
 }
 static inline double *path_end(const sn_planner *p) { return polyline_at(p, &p->path, p->path.count - 1); }

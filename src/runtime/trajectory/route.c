@@ -2,7 +2,9 @@
  * from which the straight lines that follow can be gone. */
 #include "runtime/trajectory/planner.h"
 
-enum { MOST_CANDIDATES = 16, MOST_NUMBERS = 10000000 };
+enum { MOST_CANDIDATES = 16 };    /* Branches tried at a waypoint. An arm of six hinges has no more. */
+enum { MOST_NUMBERS = 10000000 }; /* In the polyline. It bounds the memory of a plan. */
+enum { LEAST_WIDTH = 8 }; /* What a vertex counts for at least, as its pieces take memory however few the joints are. */
 
 double sn_posture_distance(const sn_planner *p, const double *a, const double *b) {
     double sum = 0;
@@ -22,7 +24,8 @@ double sn_tool_way(const sn_planner *p, rigid from, rigid to, dvec3 *shift, dvec
 
 sinew_status sn_path_add(sn_planner *p, const double *posture, int waypoint) {
     sn_polyline *path = &p->path;
-    if (row_at(path->count + 1, maxi(p->width, SN_FEWEST_STEPS)) > MOST_NUMBERS)
+    assert(path->count == 0 || waypoint >= path->waypoints[path->count - 1]);
+    if (row_at(path->count + 1, maxi(p->width, LEAST_WIDTH)) > MOST_NUMBERS)
         return SN_FAIL(p->report, SINEW_ERROR_LIMIT, "the motion is too long: its path takes over %d numbers",
                        MOST_NUMBERS);
     if (!SN_RESERVE(p->pool, path->postures, row_at(path->count + 1, p->width)) ||
@@ -34,6 +37,7 @@ sinew_status sn_path_add(sn_planner *p, const double *posture, int waypoint) {
 }
 
 const char *sn_value_name(const sinew_mechanism *mechanism, int value) {
+    assert(value >= 0 && value < mechanism->value_count);
     const sinew_link *link = mechanism->links;
     while (value >= link->first_value + link->value_count)
         link++;
@@ -65,7 +69,8 @@ static sinew_status lay_from(sn_planner *p, const double *posture, int waypoint,
         double *from = p->work[0];
         double *between = p->work[1];
         copy_posture(p, from, path_end(p));
-        int steps = (int)clampd(ceil(sn_posture_distance(p, from, posture) / SN_JOINT_STEP), SN_FEWEST_STEPS, 1e9);
+        int steps = (int)clampd(ceil(sn_posture_distance(p, from, posture) / SN_JOINT_STEP), SN_FEWEST_STEPS,
+                                SN_LARGEST_AMOUNT);
         for (int step = 1; step < steps; step++) {
             for (int v = 0; v < p->width; v++)
                 between[v] = from[v] + (posture[v] - from[v]) * step / steps;

@@ -19,11 +19,11 @@ typedef struct bounds {
 
 /* The acceleration is of_start * start + of_end * end. */
 static void add_limit(bounds *b, double of_start, double of_end, double limit) {
-    static const double FLAT = 1e-12;
+    static const double FLAT = 1e-12; /* Of `of_start`. A smaller `of_end` counts as 0, and is not divided by. */
     /* Where a joint turns back, both rates push one way, and the greatest start would force a stop at the end. A cap
      * on both costs a little speed there, and keeps the passes from stalling. */
     if (of_start * of_end >= 0 || fabs(of_end) < FLAT * fabs(of_start))
-        b->most = mind(b->most, limit / maxd(fabs(of_start) + fabs(of_end), 1e-300));
+        b->most = mind(b->most, limit / above_zero(fabs(of_start) + fabs(of_end)));
     else
         b->bands[b->count++] = (band){-of_start / of_end, limit / fabs(of_end)};
 }
@@ -61,6 +61,7 @@ static double greatest_start(const bounds *b, double most_end) {
 
 sinew_status sn_time_pieces(sinew_trajectory *t, const double *speeds, const double *accelerations, sn_pool *scratch,
                             sinew_report *report) {
+    assert(t->piece_count > 0 && t->pieces[0].length == 0 && t->pieces[t->piece_count - 1].length == 0);
     bounds b = {.bands = SN_NEW(scratch, band, 2 * t->mechanism->value_count)};
     if (!b.bands)
         return SN_NO_MEMORY(report);
