@@ -1,6 +1,7 @@
 /* The lattice of soft tissue: cubes that fill the body, skinned as the surface near them is. */
 #include "simulate/lattice.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,25 @@
 #include "geometry/volume.h"
 #include "job/job.h"
 #include "runtime/secondary/drive.h"
+
+/* The grid's resolution is found by trial, from the count of cubes that the last one gave. */
+enum { FIRST_RESOLUTION = 24, LEAST_RESOLUTION = 4, MOST_RESOLUTION = 256, RESOLUTION_TRIALS = 3 };
+#define COUNT_EXPONENT 2.7f /* The count is taken to grow as this power of the resolution. */
+
+enum { INSIDE_MARK = 16 }; /* What an inner cube adds to each corner. Eight cubes of the surface add less. */
+enum { DIFFUSION_ROUNDS = 12 };
+#define JOINED_WEIGHT 0.5f /* Two nodes that share more of their weights are one flesh, */
+#define JOINT_REACH 1.5f   /* as are a parent's and a child's within this many girths of their joint. */
+
+#define SOFT_OMEGA 3.0f /* The root of a stiffness. Only softer nodes count toward the body's depth. */
+/* Shares of the body's depth. */
+#define SHALLOWEST 0.2f  /* Flesh that is nearer to its bone swings no faster. */
+#define SHEAR_DEPTH 0.3f /* The distance over which the neighbours' pull equals that of the bone. */
+/* How far a node may move: this share of its own depth, and this share of a cube's edge. */
+#define REACH_OF_DEPTH 0.7f
+#define REACH_OF_EDGE 0.2f
+/* Of the substep rate squared. A step is stable while the neighbours' pull stays under it. */
+#define STABLE_SHEAR 0.2f
 
 typedef struct builder {
     const sn_skinned_body *body;
@@ -33,16 +53,16 @@ static bool make_volume(builder *b) {
                              .triangles = (const uint32_t(*)[3])surface->triangles,
                              .vertex_count = surface->vertex_count,
                              .triangle_count = surface->triangle_count,
-                             .resolution = 24};
-    for (int attempt = 0; attempt < 3; attempt++) {
+                             .resolution = FIRST_RESOLUTION};
+    for (int attempt = 0; attempt < RESOLUTION_TRIALS; attempt++) {
         sn_pool_free(b->pool, b->volume.cells);
         if (!sn_volume_make(&input, b->pool, &b->volume))
             return false;
         int solid = 1;
         for (int cell = 0; cell < b->volume.count; cell++)
             solid += b->volume.cells[cell] != SN_CELL_OUTSIDE;
-        float growth = powf((float)b->options->cell_count / (float)solid, 1 / 2.7f);
-        input.resolution = clampi((int)((float)input.resolution * growth + 0.5f), 4, 256);
+        float growth = powf((float)b->options->cell_count / (float)solid, 1 / COUNT_EXPONENT);
+        input.resolution = clampi((int)((float)input.resolution * growth + 0.5f), LEAST_RESOLUTION, MOST_RESOLUTION);
     }
     return true;
 }
@@ -54,7 +74,7 @@ static bool make_nodes(builder *b) {
         return false;
     for (int cell = 0; cell < volume->count; cell++)
         for (int corner = 0; volume->cells[cell] && corner < 8; corner++)
-            b->node_at[cell + corner_step(volume, corner)] += volume->cells[cell] == SN_CELL_INSIDE ? 16 : 1;
+            b->node_at[cell + corner_step(volume, corner)] += volume->cells[cell] == SN_CELL_INSIDE ? INSIDE_MARK : 1;
     for (int cell = 0; cell < volume->count; cell++)
         tissue->node_count += b->node_at[cell] > 0;
     tissue->nodes = SN_NEW(&tissue->pool, sn_tissue_node, tissue->node_count);
@@ -66,12 +86,13 @@ static bool make_nodes(builder *b) {
         b->node_at[cell] = around ? count++ : -1;
         if (around) {
             tissue->nodes[count - 1].rest = v3_madd(volume_centre(volume, cell), v3(1, 1, 1), -0.5f * volume->cell);
-            b->inner[count - 1] = around == 8 * 16;
+            b->inner[count - 1] = around == 8 * INSIDE_MARK;
         }
     }
     for (int cell = 0; cell < volume->count; cell++)
         for (int k = 0, node = b->node_at[cell]; node >= 0 && k < 6; k++) {
             int other = cell + (k & 1 ? 1 : -1) * corner_step(volume, 1 << k / 2);
+            assert(other >= 0); /* The volume has a margin of empty cells. */
             tissue->nodes[node].neighbors[k] =
                 other < volume->count && b->node_at[other] >= 0 ? b->node_at[other] : node;
         }
@@ -164,7 +185,7 @@ static void weigh_from_surface(void *context, int begin, int end, int worker) {
 /* The nearest surface changes abruptly down the middle of a body; diffusion evens that out. */
 static void smooth_inner_weights(builder *b) {
     sn_tissue_node *nodes = b->tissue->nodes;
-    for (int round = 0; round < 12; round++)
+    for (int round = 0; round < DIFFUSION_ROUNDS; round++)
         for (int i = 0; i < b->tissue->node_count; i++) {
             if (!b->inner[i])
                 continue;
@@ -187,11 +208,11 @@ static bool are_joined(const builder *b, const sn_tissue_node *p, const sn_tissu
     for (int k = 0; k < 4; k++)
         shared += minf(p->weights[k], influence_of(q, p->bones[k]));
     int child = maxi(p->bones[0], q->bones[0]);
-    if (shared > 0.5f || p->bones[0] == q->bones[0])
+    if (shared > JOINED_WEIGHT || p->bones[0] == q->bones[0])
         return true;
     vec3 joint = affine_origin(&b->body->bind.worlds[b->tissue->bones[child].joint]);
     return b->above[child] == mini(p->bones[0], q->bones[0]) &&
-           v3_distance(p->rest, joint) < 1.5f * (b->girth[child] + b->tissue->edge);
+           v3_distance(p->rest, joint) < JOINT_REACH * (b->girth[child] + b->tissue->edge);
 }
 
 static bool make_cells(builder *b) {
@@ -267,17 +288,19 @@ static bool set_stiffness(builder *b) {
             log_stiffness += node->weights[k] * logf(b->options->stiffness[tissue->bones[node->bones[k]].joint]);
         node->omega = expf(0.5f * log_stiffness);
         node->reach = depth_of(b, node, first_child, next_child);
-        if (node->omega < 3)
+        if (node->omega < SOFT_OMEGA)
             soft_depths[soft_count++] = node->reach;
     }
     qsort(soft_depths, (size_t)soft_count, sizeof(float), compare_floats);
-    float deepest = maxf(soft_depths[soft_count * 19 / 20], tissue->edge), omega = 2 * SN_PIF * b->options->frequency;
+    /* The body's depth is the 95th percentile. */
+    float deepest = maxf(soft_depths[soft_count * 19 / 20], tissue->edge);
+    float omega = 2 * SN_PIF * b->options->frequency;
     for (sn_tissue_node *node = tissue->nodes; node < tissue->nodes + tissue->node_count; node++) {
-        node->omega *= omega * deepest / clampf(node->reach, 0.2f * deepest, deepest);
-        node->reach = 0.7f * minf(node->reach, deepest) + 0.2f * tissue->edge;
+        node->omega *= omega * deepest / clampf(node->reach, SHALLOWEST * deepest, deepest);
+        node->reach = REACH_OF_DEPTH * minf(node->reach, deepest) + REACH_OF_EDGE * tissue->edge;
     }
-    /* A step is stable while the neighbours' pull stays under this bound. */
-    tissue->shear = minf(squaref(omega * 0.3f * deepest / tissue->edge), 0.2f * SN_SUBSTEP_RATE * SN_SUBSTEP_RATE);
+    tissue->shear =
+        minf(squaref(omega * SHEAR_DEPTH * deepest / tissue->edge), STABLE_SHEAR * SN_SUBSTEP_RATE * SN_SUBSTEP_RATE);
     return true;
 }
 

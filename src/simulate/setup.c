@@ -1,5 +1,7 @@
 #include "simulate/setup.h"
 
+#include <assert.h>
+
 sinew_status sn_skinned_body_make(const sinew_model *model, sn_pool *pool, sn_skinned_body *body,
                                   sinew_report *report) {
     body->model = model;
@@ -13,6 +15,7 @@ sinew_status sn_skinned_body_make(const sinew_model *model, sn_pool *pool, sn_sk
 }
 
 float sn_skinned_body_weight(const sn_skinned_body *body, const sn_part *part, int vertex, int slot, int *node) {
+    assert(vertex >= 0 && vertex < part->vertex_count && slot >= 0 && slot < skinned_body_slots(body, part));
     const sn_primitive *primitive = &body->model->meshes[part->mesh].primitives[part->primitive];
     const sn_skin *skin = &body->model->skins[body->model->nodes[part->node].skin];
     size_t at = (size_t)vertex * (size_t)primitive->influence_count + (size_t)slot;

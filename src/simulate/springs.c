@@ -8,6 +8,11 @@
 #include "model/secondary.h"
 #include "simulate/setup.h"
 
+#define TIP_REACH 1.5f           /* A last bone's length, over the distance to the centre of its flesh. */
+#define SPRING_RADIUS_SHARE 0.5f /* Of the radius of its flesh. */
+#define COLLIDER_GAP_SHARE 0.95f /* Of the distance to a spring's tip at rest, which a capsule may fill. */
+#define THINNEST_COLLIDER 0.015f /* Of the body's size. A thinner capsule is left out. */
+
 static sinew_status make_springs(const sinew_model *model, const sn_spring_set *set, sinew_springs **springs,
                                  sinew_report *report) {
     sinew_skeleton *skeleton;
@@ -74,7 +79,7 @@ static void measure_flesh(const sn_skinned_body *body, flesh *fleshes) {
         flesh *f = &fleshes[node];
         f->tail = v3_scale(f->tail, 1 / (float)maxi(f->children, 1));
         if (v3_length2(f->tail) == 0 && f->mass > 0)
-            f->tail = v3_scale(f->centre, 1.5f / f->mass);
+            f->tail = v3_scale(f->centre, TIP_REACH / f->mass);
         if (v3_length2(f->tail) == 0 && f->children == 0 && model->nodes[node].mesh >= 0)
             f->tail = quat_unrotate(body->bind.locals[node].rotation, body->bind.locals[node].translation);
     }
@@ -95,9 +100,10 @@ static void fit_colliders(const sn_skinned_body *body, const flesh *fleshes, con
             const affine *own = &body->bind.worlds[s->joint];
             vec3 p = affine_point(&f->from_world, affine_point(own, s->tail));
             float clearance = s->radius * cbrtf(fabsf(affine_determinant(own))) / scale;
-            radius = minf(radius, 0.95f * v3_distance(p, segment_nearest(p, v3(0, 0, 0), f->tail)) - clearance);
+            radius =
+                minf(radius, COLLIDER_GAP_SHARE * v3_distance(p, segment_nearest(p, v3(0, 0, 0), f->tail)) - clearance);
         }
-        if (!swings[node] && !has_one && f->mass > 0 && radius * scale > 0.015f * size)
+        if (!swings[node] && !has_one && f->mass > 0 && radius * scale > THINNEST_COLLIDER * size)
             set->colliders[set->collider_count++] = (sinew_collider){node, v3(0, 0, 0), f->tail, radius};
     }
 }
@@ -119,8 +125,13 @@ static void choose_springs(const sn_skinned_body *body, const flesh *fleshes, co
         while (at < set->spring_count && set->springs[at].joint != node)
             at++;
         set->spring_count = maxi(set->spring_count, at + 1);
-        set->springs[at] = (sinew_spring){node,         f->tail,          options->frequency, options->damping,
-                                          options->sag, 0.5f * f->radius, options->max_angle};
+        set->springs[at] = (sinew_spring){node,
+                                          f->tail,
+                                          options->frequency,
+                                          options->damping,
+                                          options->sag,
+                                          SPRING_RADIUS_SHARE * f->radius,
+                                          options->max_angle};
     }
 }
 

@@ -5,6 +5,8 @@
 #include "model/secondary.h"
 #include "simulate/lattice.h"
 
+#define BONY_STIFFNESS 100.0f /* Times that of flesh, for a head, a hand or a foot. It swings ten times as fast. */
+
 static bool has_weighted_triangles(const sinew_model *model) {
     for (const sn_node *node = model->nodes; node != SN_PAST(model->nodes, model->node_count); node++)
         for (int p = 0; node->mesh >= 0 && node->skin >= 0 && p < model->meshes[node->mesh].primitive_count; p++) {
@@ -48,7 +50,7 @@ static sinew_status make_tissue(const sinew_model *model, const sinew_job *job, 
         bony[node] = body.is_joint[node] &&
                      ((parent >= 0 && bony[parent]) || sn_name_has_trait(model->nodes[node].name, SN_TRAIT_BONY));
         if (stiffness[node] == 0)
-            stiffness[node] = bony[node] ? 100 : 1;
+            stiffness[node] = bony[node] ? BONY_STIFFNESS : 1;
     }
     return sn_lattice_build(&body, &options, job, pool, tissue, report);
 }

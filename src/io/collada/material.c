@@ -118,16 +118,19 @@ static bool is_true(const sn_xml *element) {
 /* Tiling is in the <extra> that Maya's and 3ds Max's exporters share. `binding` is the <instance_material>, or NULL. */
 static sinew_status place_texture(dae_document *d, const sn_xml *effect, const sn_xml *holder, const sn_xml *binding,
                                   sn_texture_placement *placement) {
-    static const char *const names[][5] = {{"repeatU", "offsetU", "wrap_s", "wrapU", "mirrorU"},
-                                           {"repeatV", "offsetV", "wrap_t", "wrapV", "mirrorV"}};
+    static const struct {
+        const char *repeat, *offset, *mode, *wraps, *mirror;
+    } tags[] = {{"repeatU", "offsetU", "wrap_s", "wrapU", "mirrorU"},
+                {"repeatV", "offsetV", "wrap_t", "wrapV", "mirrorV"}};
     const sn_xml *texture = sn_xml_child(holder, "texture");
     const sn_xml *sampler = parameter(effect, sn_xml_attribute(texture, "texture"));
     *placement = sn_plain_placement();
     for (int axis = 0; texture && axis < 2; axis++) {
-        const sn_xml *mode = descendant(sampler, names[axis][2]), *wraps = descendant(texture, names[axis][3]);
-        placement->scale[axis] = number_in(texture, names[axis][0], 1);
-        placement->offset[axis] = number_in(texture, names[axis][1], 0);
-        if ((mode && sn_same_word(mode->content, "MIRROR")) || is_true(descendant(texture, names[axis][4])))
+        const sn_xml *mode = descendant(sampler, tags[axis].mode);
+        const sn_xml *wraps = descendant(texture, tags[axis].wraps);
+        placement->scale[axis] = number_in(texture, tags[axis].repeat, 1);
+        placement->offset[axis] = number_in(texture, tags[axis].offset, 0);
+        if ((mode && sn_same_word(mode->content, "MIRROR")) || is_true(descendant(texture, tags[axis].mirror)))
             placement->wrap[axis] = SINEW_WRAP_MIRROR;
         else if ((mode && (sn_same_word(mode->content, "CLAMP") || sn_same_word(mode->content, "BORDER"))) ||
                  (wraps && !is_true(wraps)))
@@ -162,7 +165,7 @@ static void note_unread_settings(dae_document *d, const sn_xml *effect, const sn
 
 static sinew_status add_material(dae_reader *r, const sn_xml *element, const sn_xml *binding) {
     static const char *const shadings[] = {"phong", "blinn", "lambert", "constant"};
-    enum { LOOKS = 48 };
+    enum { LOOKS = 48 }; /* Searches of the effect that are charged to the reader's allowance. */
     dae_document *d = &r->document;
     const sn_xml *effect = sn_dae_find(d, "effect", sn_xml_attribute(sn_xml_child(element, "instance_effect"), "url"));
     for (const sn_xml *at = effect; at; at = sn_xml_walk(at, effect))
@@ -181,11 +184,10 @@ static sinew_status add_material(dae_reader *r, const sn_xml *element, const sn_
     SN_TRY(place_texture(d, effect, descendant(effect, "bump"), binding, &placements[SN_NORMAL_TEXTURE]));
     SN_TRY(place_texture(d, effect, sn_xml_child(shading, "emission"), binding, &placements[SN_EMISSIVE_TEXTURE]));
     note_unread_settings(d, effect, shading);
-    /* The exponent of a highlight, as MTL's Ns. */
     float shininess = -1;
     read_numbers(effect, sn_xml_child(shading, "shininess"), &shininess, 1);
     if (shininess > 1)
-        m.roughness = 1 - sqrtf(minf(shininess, 1000) / 1000);
+        m.roughness = sn_roughness_of(shininess);
     /* A texture takes the place of its colour. */
     v3_store(m.color, m.color_image < 0 ? v3(0.6f, 0.6f, 0.6f) : v3(1, 1, 1));
     v3_store(m.emissive, m.emissive_image < 0 ? v3(0, 0, 0) : v3(1, 1, 1));

@@ -244,9 +244,10 @@ static sinew_status add_material(fbx_reader *r, const fbx_node *node, const fbx_
     m.alpha_mode = m.color[3] < 1 ? SINEW_ALPHA_BLEND : textures[OPACITY] ? SINEW_ALPHA_MASK : SINEW_ALPHA_OPAQUE;
     dvec3 highlight = color_of(&r->file, material, "SpecularColor", "SpecularFactor", d3(0, 0, 0));
     dvec3 diffuse = sn_fbx_vector(&r->file, material, "DiffuseColor", d3(0, 0, 0));
+    static const double SAME_HUE = 1e-3; /* Of a colour's full scale. */
     /* A grey highlight is what glTF shows anyway, and Blender writes the diffuse colour there. */
-    bool tinted = fabs(highlight.x - highlight.y) + fabs(highlight.x - highlight.z) > 1e-3 &&
-                  d3_length(d3_cross(highlight, diffuse)) >= 1e-3 * d3_length(diffuse);
+    bool tinted = fabs(highlight.x - highlight.y) + fabs(highlight.x - highlight.z) > SAME_HUE &&
+                  d3_length(d3_cross(highlight, diffuse)) >= SAME_HUE * d3_length(diffuse);
     sn_dropped_add_if(&r->dropped_settings, tinted, "SpecularColor");
     sn_dropped_add_if(&r->dropped_settings, v3_largest(v3_load(m.emissive)) > 1, "emission over 1");
     return sn_model_add_placed_material(r->model, &m, placements, r->file.report);

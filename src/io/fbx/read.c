@@ -6,12 +6,14 @@ enum { OLDEST_VERSION = 6000 };
 /* FBX 8 has a new clock. From header version 1004 on, a file says which it uses: 127 stands for the old one. */
 static double ticks_a_second(const fbx_file *file) {
     enum { NEW_CLOCK_VERSION = 8000, CHOOSING_HEADER = 1004, OLD_CLOCK = 127 };
+    static const double OLD_TICKS = 46186158000.0;
+    static const double NEW_TICKS = 141120000.0;
     const fbx_record *header = sn_fbx_child(&file->root, "FBXHeaderExtension");
     const fbx_record *flags = sn_fbx_child(header, "OtherFlags");
     bool is_old = file->version < NEW_CLOCK_VERSION;
     if (sn_fbx_number(file, header, "FBXHeaderVersion", 0) >= CHOOSING_HEADER && sn_fbx_child(flags, "TCDefinition"))
         is_old = sn_fbx_number(file, flags, "TCDefinition", OLD_CLOCK) == OLD_CLOCK;
-    return is_old ? 46186158000.0 : 141120000.0;
+    return is_old ? OLD_TICKS : NEW_TICKS;
 }
 
 static double frames_a_second(const fbx_file *file, const fbx_object *settings) {

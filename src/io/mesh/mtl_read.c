@@ -164,7 +164,7 @@ static void read_setting(library_reader *r, sn_span word, sn_span line, sinew_mo
     else if (sn_span_is(word, "Tr")) /* Some writers mean "opaque" by 1. */
         m->color[3] = values[0] < 1 ? minf(m->color[3], 1 - values[0]) : m->color[3];
     else if (sn_span_is(word, "Ns")) /* Blender's mapping. */
-        m->roughness = 1 - sqrtf(clampf(values[0], 0, 1000) / 1000);
+        m->roughness = sn_roughness_of(values[0]);
     else if (sn_span_is(word, "Pr"))
         m->roughness = values[0];
     else if (sn_span_is(word, "Pm"))

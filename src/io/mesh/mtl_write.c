@@ -7,6 +7,7 @@
 #include "io/mesh/flat.h"
 #include "io/mesh/mtl.h"
 #include "model/json.h"
+#include "model/material.h"
 
 static const char signature[] = "# Written by Sinew\n";
 
@@ -114,7 +115,7 @@ static sinew_status put_materials(library_writer *w, char *const *names) {
         put_numbers(out, "Kd", m.color, 3);
         put_numbers(out, "Ke", m.emissive, 3);
         put_numbers(out, "d", (float[]){m.alpha_mode == SINEW_ALPHA_BLEND ? m.color[3] : 1}, 1);
-        put_numbers(out, "Ns", (float[]){1000 * squaref(1 - m.roughness)}, 1);
+        put_numbers(out, "Ns", (float[]){sn_shininess_of(m.roughness)}, 1);
         put_numbers(out, "Pr", &m.roughness, 1);
         put_numbers(out, "Pm", &m.metallic, 1);
         const json_t *material = json_array_get(carried_member(w->model->carried, "materials"), (size_t)i);

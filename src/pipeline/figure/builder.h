@@ -21,6 +21,7 @@ static inline vec3 sided(const sn_figure_builder *b, vec3 p) { return v3(p.x * b
 
 static inline int joint(sn_figure_builder *b, const char *name, int parent, vec3 position) {
     assert(b->anatomy->joint_count < SN_MOST_FIGURE_JOINTS);
+    assert(parent < b->anatomy->joint_count);
     sn_figure_joint *made = &b->anatomy->joints[b->anatomy->joint_count];
     snprintf(made->name, sizeof made->name, "%s%s", b->prefix, name);
     made->parent = parent;
@@ -31,6 +32,7 @@ static inline int joint(sn_figure_builder *b, const char *name, int parent, vec3
 static inline void shape(sn_figure_builder *b, int carrier, vec3 from, float from_radius, vec3 to, float to_radius,
                          float melt, uint32_t color) {
     assert(b->anatomy->shape_count < SN_MOST_FIGURE_SHAPES);
+    assert(carrier >= 0 && carrier < b->anatomy->joint_count);
     b->anatomy->shapes[b->anatomy->shape_count++] =
         (sn_figure_shape){carrier, {sided(b, from), sided(b, to)}, {from_radius, to_radius}, melt, color};
 }

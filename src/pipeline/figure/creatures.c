@@ -4,11 +4,17 @@
 enum { DARK = 0x1E1A1A, CREAM = 0xF2E8D5, SLATE = 0x4A6FA5, NAVY = 0x2E4468, AMBER = 0xE9A23B };
 enum { PLUM = 0x5B3A6B, CORAL = 0xE76F51, MOSS = 0x5C9A4A, LIME = 0xC5D86D };
 
+/* Metres over which each kind of shape merges with those before it. */
+#define BONE_MELT 0.012f
+#define VANE_MELT 0.014f
+#define EYE_MELT 0.001f
+#define VANE_TAPER 0.75f /* A ray's radius at its tip, over that at its root. */
+
 /* A bone, with its flesh. */
 static int bone(sn_figure_builder *b, const char *name, int parent, const vec3 ends[2], const float radii[2],
                 uint32_t color) {
     int made = joint(b, name, parent, ends[0]);
-    shape(b, made, ends[0], radii[0], ends[1], radii[1], 0.012f, color);
+    shape(b, made, ends[0], radii[0], ends[1], radii[1], BONE_MELT, color);
     return made;
 }
 
@@ -26,15 +32,16 @@ static int numbered_bones(sn_figure_builder *b, const char *stem, int parent, co
 /* A thin sheet between two edges, as rays that melt together. */
 static void vane(sn_figure_builder *b, int carrier, const vec3 roots[2], const vec3 tips[2], int rays, float radius,
                  uint32_t color) {
+    assert(rays >= 2);
     for (int i = 0; i < rays; i++) {
         float t = (float)i / (float)(rays - 1);
-        shape(b, carrier, v3_lerp(roots[0], roots[1], t), radius, v3_lerp(tips[0], tips[1], t), 0.75f * radius, 0.014f,
-              color);
+        shape(b, carrier, v3_lerp(roots[0], roots[1], t), radius, v3_lerp(tips[0], tips[1], t), VANE_TAPER * radius,
+              VANE_MELT, color);
     }
 }
 
 static void add_eye(sn_figure_builder *b, int head, vec3 place, float radius) {
-    shape(b, head, place, radius, place, radius, 0.001f, DARK);
+    shape(b, head, place, radius, place, radius, EYE_MELT, DARK);
 }
 
 void sn_figure_bird(sn_figure_builder *b) {
@@ -111,16 +118,13 @@ void sn_figure_fish(sn_figure_builder *b) {
     const float front_girths[] = {0.086f, 0.09f, 0.086f, 0.072f, 0.034f};
     const float back_girths[] = {0.084f, 0.07f, 0.05f, 0.032f, 0.022f};
     const char *const names[] = {"Hips", "Spine", "Chest", "Head"};
+    const float end_sags[] = {1, 1, 0.7f, 0.2f}; /* The belly rises toward the mouth. */
     int joints[4];
     int parent = joint(b, "Root", -1, v3(0, 0, 0));
     for (int i = 0; i < 4; i++) {
         parent = joints[i] = bone(b, names[i], parent, front + i, front_girths + i, CORAL);
         vec3 sag = v3(0, i < 3 ? -0.066f : -0.045f, 0);
-        shape(b, parent, v3_add(front[i], sag), 0.85f * front_girths[i],
-              v3_madd(front[i + 1], sag,
-                      i < 2   ? 1
-                      : i < 3 ? 0.7f
-                              : 0.2f),
+        shape(b, parent, v3_add(front[i], sag), 0.85f * front_girths[i], v3_madd(front[i + 1], sag, end_sags[i]),
               0.85f * front_girths[i + 1], 0.04f, CREAM);
     }
     int tail = numbered_bones(b, "Tail", joints[0], back, back_girths, 4, CORAL);
@@ -145,15 +149,14 @@ void sn_figure_fish(sn_figure_builder *b) {
 void sn_figure_snake(sn_figure_builder *b) {
     enum { FRONT = 6, TAIL = 16, STATIONS = FRONT + TAIL + 2 };
     static const char *const names[FRONT] = {"Hips", "Spine", "Chest", "UpperChest", "Neck", "Head"};
+    static const float head_radii[] = {0.026f, 0.04f};
     /* From the nose to the tip of the tail, in a gentle curve. */
     vec3 at[STATIONS];
     float radii[STATIONS];
     for (int i = 0; i < STATIONS; i++) {
         float back = (float)i / (STATIONS - 1);
-        radii[i] = i == 0 ? 0.026f
-                   : i == 1
-                       ? 0.04f
-                       : lerpf(0.028f, 0.038f, smoothstepf(0.1f, 0.3f, back)) - 0.026f * smoothstepf(0.5f, 1, back);
+        float body_radius = lerpf(0.028f, 0.038f, smoothstepf(0.1f, 0.3f, back)) - 0.026f * smoothstepf(0.5f, 1, back);
+        radii[i] = i < SN_COUNT(head_radii) ? head_radii[i] : body_radius;
         at[i] = v3(0.08f * sinf(3 * SN_PIF * back) * smoothstepf(0, 0.3f, back), radii[i] - 0.001f, 0.7f - 1.4f * back);
     }
     int parent = joint(b, "Root", -1, v3(0, 0, 0));
@@ -161,7 +164,7 @@ void sn_figure_snake(sn_figure_builder *b) {
         parent = bone(b, names[i], parent, (const vec3[]){at[FRONT - i], at[FRONT - i - 1]},
                       (const float[]){radii[FRONT - i], radii[FRONT - i - 1]}, MOSS);
     int hips = parent - FRONT + 1;
-    shape(b, hips, at[FRONT], radii[FRONT], at[FRONT + 1], radii[FRONT + 1], 0.012f, MOSS);
+    shape(b, hips, at[FRONT], radii[FRONT], at[FRONT + 1], radii[FRONT + 1], BONE_MELT, MOSS);
     int first = b->anatomy->shape_count;
     numbered_bones(b, "Tail", hips, at + FRONT + 1, radii + FRONT + 1, TAIL, MOSS);
     for (int i = first; i < b->anatomy->shape_count; i += 3)
