@@ -217,6 +217,91 @@ TEST(a_gaze_is_shared_along_the_spine_and_keeps_its_limits) {
     walker_destroy(&w);
 }
 
+static void turn_joint(walker *w, const char *role, vec3 axis, float angle) {
+    int joint = sinew_pack_find_joint(w->pack, role);
+    transform place = sinew_pose_get_in_model(w->pose, joint);
+    place.rotation = quat_mul(quat_axis_angle(axis, angle), place.rotation);
+    require(sinew_pose_set_in_model(w->pose, joint, &place));
+}
+
+TEST(a_high_step_onto_a_rise_does_not_whip_the_knee_round) {
+    walker w = walker_create("human-1.pack");
+    terrain t = {0};
+    sinew_feet *feet = make_feet(w.skeleton, w.pack, &t);
+    vec3 knee = {0};
+    for (int millimetres = 0; millimetres < 450; millimetres += 5) {
+        sinew_pose_reset(w.pose);
+        turn_joint(&w, "LeftUpperLeg", v3(1, 0, 0), -1.1f);
+        turn_joint(&w, "LeftLowerLeg", v3(1, 0, 0), 2.2f);
+        t.step = (float)millimetres / 1000;
+        sinew_feet_reset(feet);
+        require(sinew_feet_step(feet, w.pose, NULL, 0));
+        if (millimetres > 0)
+            assert_at_most(v3_distance(walker_place(&w, "LeftLowerLeg"), knee), 0.01);
+        knee = walker_place(&w, "LeftLowerLeg");
+        assert_true(v3_distance(walker_place(&w, "LeftUpperLeg"), walker_place(&w, "LeftFoot")) > 0.25f);
+    }
+    sinew_feet_destroy(feet);
+    walker_destroy(&w);
+}
+
+TEST(flat_ground_leaves_a_tightly_folded_leg_alone) {
+    walker w = walker_create("human-1.pack");
+    sinew_feet *feet = make_feet(w.skeleton, w.pack, &(terrain){0});
+    turn_joint(&w, "LeftLowerLeg", v3(1, 0, 0), -3.1f); /* As the foreleg of a horse that lies down. */
+    vec3 knee = walker_place(&w, "LeftLowerLeg");
+    require(sinew_feet_step(feet, w.pose, NULL, 0));
+    assert_at_most(v3_distance(walker_place(&w, "LeftLowerLeg"), knee), 1e-3);
+    sinew_feet_destroy(feet);
+    walker_destroy(&w);
+}
+
+static sinew_gaze *make_gaze(const walker *w) {
+    sinew_gaze_desc desc = SINEW_GAZE_DESC_INIT;
+    desc.skeleton = w->skeleton;
+    desc.roles = sinew_pack_roles(w->pack, &desc.role_count);
+    sinew_gaze *gaze;
+    assert_ok(sinew_gaze_create(&desc, &gaze, test_report()));
+    return gaze;
+}
+
+TEST(a_gaze_does_not_snap_the_head_round_in_a_somersault) {
+    enum { SETTLING = 60, FRAMES = 1000 };
+    walker w = walker_create("human-1.pack");
+    sinew_gaze *gaze = make_gaze(&w);
+    quat before = quat_identity();
+    for (int frame = -SETTLING; frame <= FRAMES; frame++) {
+        sinew_pose_reset(w.pose);
+        turn_joint(&w, "Hips", v3_unit(v3(1, 0.02f, 0.03f)), 2 * SN_PIF * (float)maxi(frame, 0) / FRAMES);
+        turn_joint(&w, "Neck", v3(1, 0, 0), 0.8f);
+        sinew_gaze_step(gaze, w.pose, &(vec3){2, 1.5f, 3}, 1 / 60.0f);
+        if (frame > 0)
+            assert_at_most(angle_between(turn_of(&w, "Head"), before), 0.1);
+        before = turn_of(&w, "Head");
+    }
+    sinew_gaze_destroy(gaze);
+    walker_destroy(&w);
+}
+
+TEST(a_pose_that_is_not_finite_leaves_no_trace) {
+    walker w = walker_create("human-1.pack");
+    sinew_feet *feet = make_feet(w.skeleton, w.pack, &(terrain){.waves = 0.2f});
+    sinew_gaze *gaze = make_gaze(&w);
+    for (int frame = 0; frame < 5; frame++) {
+        bool is_sound = frame != 2;
+        sinew_pose_reset(w.pose);
+        if (!is_sound)
+            sinew_pose_set(w.pose, sinew_pack_find_joint(w.pack, "Hips"),
+                           &(transform){{NAN, 1, 0}, {0, 0, 0, 1}, {1, 1, 1}});
+        assert_true(sinew_feet_step(feet, w.pose, NULL, 1 / 60.0f) == is_sound);
+        assert_true(sinew_gaze_step(gaze, w.pose, &(vec3){1, 2, 3}, 1 / 60.0f) == is_sound);
+    }
+    assert_true(v3_is_finite(walker_place(&w, "LeftToes")) && v3_is_finite(walker_place(&w, "Head")));
+    sinew_gaze_destroy(gaze);
+    sinew_feet_destroy(feet);
+    walker_destroy(&w);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_foot_stands_flat_on_a_step_and_lies_on_a_slope),
@@ -224,6 +309,10 @@ int main(void) {
         cmocka_unit_test(the_hips_do_not_jump_with_the_placement_on_stairs),
         cmocka_unit_test(six_legs_stand_on_a_slope),
         cmocka_unit_test(a_gaze_is_shared_along_the_spine_and_keeps_its_limits),
+        cmocka_unit_test(a_high_step_onto_a_rise_does_not_whip_the_knee_round),
+        cmocka_unit_test(flat_ground_leaves_a_tightly_folded_leg_alone),
+        cmocka_unit_test(a_gaze_does_not_snap_the_head_round_in_a_somersault),
+        cmocka_unit_test(a_pose_that_is_not_finite_leaves_no_trace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,6 +10,8 @@ static const float BODY_RATE = 14;      /* Of the body's springs, in 1 / seconds
 static const float ROLL_SHARE = 0.5f;   /* Animals pitch with a slope, but lean little across it. */
 static const float MOST_REACH = 0.995f; /* Of a leg's length, so that the knee does not snap straight. */
 static const float CLEAR_BEND = 0.25f;  /* The sine of a knee's angle that shows on which side it bends. */
+static const float FOLDED_BEND = 0.01f; /* The same near a full fold, where a slight error moves the knee far. */
+static const float LEAST_SPAN = 0.35f;  /* From the hip to a swinging ankle, in legs: a knee bent by 140 degrees. */
 static const float LONGEST_STEP = 10;   /* Seconds. By then every spring is at rest. */
 
 /* A leg before the body moves, in the model's space. */
@@ -45,10 +47,10 @@ static bool is_leg(const sinew_skeleton *skeleton, sinew_leg leg) {
 static sinew_status fill(sinew_feet *feet, sinew_report *report) {
     const sinew_feet_desc *desc = &feet->desc;
     const sinew_skeleton *skeleton = desc->skeleton;
-    sn_role_list cast = {skeleton, desc->roles, desc->role_count};
+    sn_role_list list = {skeleton, desc->roles, desc->role_count};
     sinew_leg found[SINEW_FEET_MAX_LEGS];
     const sinew_leg *legs = desc->legs ? desc->legs : found;
-    feet->count = desc->legs ? desc->leg_count : sn_cast_legs(&cast, found);
+    feet->count = desc->legs ? desc->leg_count : sn_find_legs(&list, found);
     if (feet->count == 0)
         return SN_FAIL(report, SINEW_ERROR_INPUT,
                        "feet: no joints play the roles of a leg; give the roles or the legs");
@@ -56,7 +58,7 @@ static sinew_status fill(sinew_feet *feet, sinew_report *report) {
     feet->limbs = SN_NEW(&feet->pool, limb, feet->count);
     if (feet->pool.failed)
         return SN_NO_MEMORY(report);
-    feet->pelvis = sn_cast_joint(&cast, "Hips");
+    feet->pelvis = sn_find_role(&list, "Hips");
     for (int i = 0; i < feet->count; i++) {
         if (!is_leg(skeleton, legs[i]) || !sn_foot_measure(skeleton, legs[i], feet->count > MOST_SOLES, &feet->feet[i]))
             return SN_FAIL(report, SINEW_ERROR_INPUT,
@@ -135,7 +137,7 @@ static limb read_limb(const sinew_feet *feet, sn_foot *foot, const sinew_pose *p
     limb l = {.hip = place_of(pose, foot->leg.upper), .ankle = place_of(pose, foot->leg.foot)};
     vec3 thigh = v3_sub(affine_origin(&lower), l.hip), shin = v3_sub(l.ankle, affine_origin(&lower));
     vec3 bend = v3_cross(v3_unit(thigh), v3_unit(shin));
-    if (v3_length(bend) > CLEAR_BEND)
+    if (v3_length(bend) > (v3_dot(thigh, shin) < 0 ? FOLDED_BEND : CLEAR_BEND))
         foot->hinge = carry_axis(&inward, bend);
     l.ankle_in_shin = affine_point(&inward, l.ankle);
     l.length = v3_length(thigh) + v3_length(shin);
@@ -150,7 +152,8 @@ static vec3 body_slope(const sinew_feet *feet, const sn_stance *stance) {
     for (int i = 0; i < feet->count; i++)
         mean = v3_madd(mean, feet->feet[i].place, 1 / (float)feet->count);
     /* Feet in one line leave the slope across it open, and this keeps that at 0. */
-    float xx = squaref(0.03f * stance->leg), zz = xx, xz = 0, xy = 0, zy = 0;
+    const float least_spread = 0.03f; /* In legs. */
+    float xx = squaref(least_spread * stance->leg), zz = xx, xz = 0, xy = 0, zy = 0;
     for (const sn_foot *foot = feet->feet; foot < feet->feet + feet->count; foot++) {
         vec3 p = quat_unrotate(feet->placement.rotation, v3_sub(foot->place, mean));
         xx += p.x * p.x;
@@ -213,14 +216,23 @@ static quat move_body(sinew_feet *feet, sinew_pose *pose, const sn_stance *stanc
     return turn;
 }
 
+/* A hip that sinks and a foot that rises can meet in a high step, and the knee would then whip round. So a foot that is
+ * clear of the ground gives way, along the line that it has from the hip in the clip. */
+static vec3 unfolded_target(const sn_foot *foot, const limb *l, vec3 hip) {
+    vec3 span = v3_sub(l->ankle, l->hip), along = v3_unit(span);
+    float missing = minf(v3_length(span), LEAST_SPAN * l->length) - v3_dot(v3_sub(l->target, hip), along);
+    return v3_madd(l->target, along, (1 - foot->closeness) * maxf(missing, 0));
+}
+
 static void reach(const sinew_feet *feet, const sn_foot *foot, const limb *l, quat body_turn, sinew_pose *pose) {
     const vec3 no_shift = {0, 0, 0};
     sinew_leg leg = foot->leg;
     affine lower = sinew_pose_attachment(pose, leg.lower, NULL);
-    sn_limb_goal points = {.upper = place_of(pose, leg.upper),
+    vec3 hip = place_of(pose, leg.upper);
+    sn_limb_goal points = {.upper = hip,
                            .middle = affine_origin(&lower),
                            .end = affine_point(&lower, l->ankle_in_shin),
-                           .target = l->target,
+                           .target = unfolded_target(foot, l, hip),
                            .hinge = carry_axis(&lower, foot->hinge)};
     sn_limb_turns turns = sn_limb_solve(&points);
     sn_pose_move(pose, leg.lower, turns.bend, no_shift);
@@ -242,6 +254,17 @@ static void reach(const sinew_feet *feet, const sn_foot *foot, const limb *l, qu
         sn_pose_move(pose, foot->sole, l->turn, no_shift);
 }
 
+/* A number that is not finite would stay in the springs for good. */
+static bool legs_are_finite(const sinew_feet *feet, const sinew_pose *pose) {
+    for (const sn_foot *foot = feet->feet; foot < feet->feet + feet->count; foot++) {
+        affine shin = sinew_pose_attachment(pose, foot->leg.lower, NULL);
+        affine tip = sinew_pose_attachment(pose, foot->point_joints[SN_SOLE_TIP], NULL);
+        if (!sn_affine_is_finite(&shin) || !sn_affine_is_finite(&tip))
+            return false;
+    }
+    return true;
+}
+
 bool sinew_feet_step(sinew_feet *feet, sinew_pose *pose, const sinew_transform *placement, float seconds) {
     transform now = placement ? *placement : transform_identity();
     affine matrix = affine_from_transform(now);
@@ -252,6 +275,8 @@ bool sinew_feet_step(sinew_feet *feet, sinew_pose *pose, const sinew_transform *
         sinew_feet_reset(feet);
         return true;
     }
+    if (!legs_are_finite(feet, pose))
+        return false;
     now.rotation = quat_unit(now.rotation);
     transform before = feet->started ? feet->placement : now;
     sn_stance stance = {.desc = &feet->desc,

@@ -14,9 +14,9 @@ typedef struct sn_role_list {
 } sn_role_list;
 
 /* The joint that plays a role, or -1. */
-int sn_cast_joint(const sn_role_list *cast, const char *role);
+int sn_find_role(const sn_role_list *list, const char *role);
 /* Returns how many there are. Arms count where they stand on the floor at rest. */
-int sn_cast_legs(const sn_role_list *cast, sinew_leg legs[SINEW_FEET_MAX_LEGS]);
+int sn_find_legs(const sn_role_list *list, sinew_leg legs[SINEW_FEET_MAX_LEGS]);
 
 /* A joint's matrix in the rest pose. */
 affine sn_rest_matrix(const sinew_skeleton *skeleton, int joint);
