@@ -51,13 +51,14 @@ static bool open_coded(sn_joint_track *track, int joint) {
         if (turns ? row != ROTATION : row >= ROTATION)
             return false;
         for (int c = 0; c < (turns ? 3 : 1); c++) {
-            int column = sn_coded_column(coded, t, c);
-            track->components[row + c].column = column;
+            track->components[row + c].column = sn_coded_column(coded, t, c);
             track->components[row + c].step = sn_coded_step(coded, t);
-            track->components[row + c].key = sn_coded_field(key_table(coded), column);
         }
         track->timeline = &coded->timeline;
     }
+    for (int c = 0; c < SN_TRACK_COMPONENTS; c++)
+        if (track->components[c].column >= 0)
+            track->components[c].key = sn_coded_field(key_table(coded), track->components[c].column);
     return true;
 }
 

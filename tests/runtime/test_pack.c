@@ -81,6 +81,83 @@ TEST(a_clip_compresses_without_a_pack_and_keeps_its_jumps) {
     sinew_pose_destroy(pose), sinew_skeleton_destroy(skeleton), sinew_model_destroy(model);
 }
 
+enum { CHAIN_JOINTS = 6, CHAIN_KEYS = 40 };
+
+/* A chain whose joints turn at random, and which starts at `distance` along X and Z. */
+static sinew_clip *random_chain_clip(const sinew_skeleton *skeleton, uint64_t seed, float distance) {
+    float times[CHAIN_KEYS];
+    vec3 places[CHAIN_KEYS];
+    quat rotations[CHAIN_JOINTS][CHAIN_KEYS];
+    sinew_track tracks[CHAIN_JOINTS + 1] = {
+        {sizeof *tracks, SINEW_TRANSLATION, 0, 1, SINEW_LINEAR, false, CHAIN_KEYS, times, &places->x}};
+    for (int j = 0; j < CHAIN_JOINTS; j++)
+        tracks[j + 1] = (sinew_track){sizeof *tracks, SINEW_ROTATION,  j, 1, SINEW_LINEAR, false, CHAIN_KEYS,
+                                      times,          &rotations[j]->x};
+    for (int k = 0; k < CHAIN_KEYS; k++) {
+        times[k] = (float)k / 30;
+        places[k] = v3(distance + random_between(&seed, 0, 0.04f), 1, distance + times[k]);
+        for (int j = 0; j < CHAIN_JOINTS; j++) {
+            float axis[3];
+            for (int c = 0; c < 3; c++)
+                axis[c] = random_between(&seed, -1, 1);
+            quat change = quat_axis_angle(v3_unit(v3_load(axis)), random_between(&seed, 0, 0.1f));
+            rotations[j][k] = k > 0 ? quat_mul(change, rotations[j][k - 1]) : change;
+        }
+    }
+    sinew_clip_desc desc = SINEW_CLIP_DESC_INIT;
+    desc.tracks = tracks;
+    desc.track_count = SN_COUNT(tracks);
+    sinew_clip *clip;
+    assert_ok(sinew_clip_create(skeleton, &desc, &clip, test_report()));
+    return clip;
+}
+
+/* At the corners of the last joint's box, and at many times between the keys. */
+static float worst_chain_error(const sinew_clip *plain, const sinew_clip *coded, sinew_pose *pose) {
+    enum { SAMPLES = 16 * CHAIN_KEYS };
+    const float skin = 0.03f;
+    float worst = 0;
+    for (int i = 0; i < SAMPLES; i++) {
+        affine matrices[2][CHAIN_JOINTS], change;
+        for (int c = 0; c < 2; c++) {
+            sinew_clip_sample(c ? coded : plain, sinew_clip_duration(plain) * (float)i / SAMPLES, pose);
+            sinew_pose_to_matrices(pose, matrices[c]);
+        }
+        for (int m = 0; m < 12; m++)
+            change.m[m / 4][m % 4] =
+                matrices[0][CHAIN_JOINTS - 1].m[m / 4][m % 4] - matrices[1][CHAIN_JOINTS - 1].m[m / 4][m % 4];
+        for (int corner = 0; corner < 8; corner++) {
+            vec3 point = v3(corner & 1 ? skin : -skin, corner & 2 ? skin : -skin, corner & 4 ? skin : -skin);
+            worst = maxf(worst, v3_length(affine_point(&change, point)));
+        }
+    }
+    return worst;
+}
+
+TEST(the_bound_holds_between_keys_far_from_the_origin) {
+    int parents[CHAIN_JOINTS];
+    transform rest[CHAIN_JOINTS];
+    for (int j = 0; j < CHAIN_JOINTS; j++) {
+        parents[j] = j - 1;
+        rest[j] = (transform){{0, 0.2f, 0}, quat_identity(), {1, 1, 1}};
+    }
+    sinew_skeleton *skeleton;
+    sinew_pose *pose;
+    assert_ok(sinew_skeleton_create(
+        &(sinew_skeleton_desc){sizeof(sinew_skeleton_desc), CHAIN_JOINTS, parents, rest, NULL, NULL, 0, NULL},
+        &skeleton, test_report()));
+    assert_ok(sinew_pose_create(skeleton, &pose, test_report()));
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        sinew_clip *clips[2] = {random_chain_clip(skeleton, seed, 200)};
+        assert_ok(sinew_clip_compress(clips[0], NULL, &clips[1], NULL, test_report()));
+        assert_at_most(worst_chain_error(clips[0], clips[1], pose), 1e-4);
+        sinew_clip_destroy(clips[0]);
+        sinew_clip_destroy(clips[1]);
+    }
+    sinew_pose_destroy(pose);
+    sinew_skeleton_destroy(skeleton);
+}
+
 TEST(values_at_the_end_of_a_float_are_refused_or_kept) {
     sinew_model *model;
     assert_ok(actor_create(NULL, &model));
@@ -178,6 +255,21 @@ TEST(compressed_clips_of_both_versions_keep_their_bound) {
     sinew_model_destroy(model);
 }
 
+TEST(a_clip_of_version_1_keeps_its_bound_far_from_the_origin) {
+    sinew_model *model;
+    sinew_pose *pose;
+    assert_ok(sinew_model_load(test_fixture("far.bvh"), NULL, &model, test_report()));
+    sinew_pack *keyed = pack_of(model, 0, NULL), *old = load_pack(test_fixture("far-1.pack"));
+    require(sinew_skeleton_joint_count(sinew_pack_skeleton(old)) == CHAIN_JOINTS);
+    assert_ok(sinew_pose_create(sinew_pack_skeleton(old), &pose, test_report()));
+    assert_true(clip_is_coded(sinew_pack_clip(old, 0)));
+    assert_at_most(worst_chain_error(sinew_pack_clip(keyed, 0), sinew_pack_clip(old, 0), pose), 1e-4);
+    sinew_pose_destroy(pose);
+    sinew_pack_destroy(old);
+    sinew_pack_destroy(keyed);
+    sinew_model_destroy(model);
+}
+
 static sinew_status try_bytes(const uint8_t *bytes, size_t count) {
     /* A block of the exact size, so that a sanitizer sees any overrun. */
     uint8_t *copy = malloc(count + !count);
@@ -250,6 +342,26 @@ TEST(a_pack_that_lies_under_a_good_checksum_does_no_harm) {
         refused += status != SINEW_OK;
     }
     assert_true(refused > 130);
+}
+
+TEST(a_clip_of_empty_runs_cannot_ask_for_any_amount_of_memory) {
+    /* Enough segments of one track for just over the limit. Each has a width of 0, and so takes 5 bits. */
+    const uint32_t segments = SN_MAX_NUMBERS / SN_MAX_SEGMENT, stream_bytes = (5 * (segments + 1) + 7) / 8;
+    const uint32_t fields[] = {0, 0, 0, SN_CLIP_CODED, SN_MAX_NUMBERS + 1, 0, 0, 0, SN_MAX_SEGMENT, 0, 1, 0};
+    uint8_t bytes[8192];
+    sn_pool pool = sn_pool_make(NULL);
+    sn_writer out = {&pool, NULL, 0};
+    sn_write_array(&out, bytes, read_fixture(bytes), 1);
+    size_t begun = sn_section_begin(&out, "CLIP", 2);
+    sn_write_array(&out, fields, SN_COUNT(fields), sizeof *fields);
+    sn_write_array(&out, &(uint16_t){0}, 1, sizeof(uint16_t));
+    sn_write_f32(&out, 1);
+    sn_write_u32(&out, stream_bytes);
+    sn_write_array(&out, SN_NEW(&pool, uint8_t, stream_bytes), stream_bytes, 1);
+    sn_section_end(&out, begun);
+    reseal(out.bytes, out.count);
+    assert_fails(try_bytes(out.bytes, out.count), SINEW_ERROR_LIMIT, "134 million");
+    sn_pool_release(&pool);
 }
 
 static sinew_status pack_and_load(const sinew_allocator *allocator, void *context) {
@@ -349,12 +461,15 @@ int main(void) {
         cmocka_unit_test(keys_play_as_gltf_prescribes),
         cmocka_unit_test(compression_keeps_its_bound_and_uses_it),
         cmocka_unit_test(a_clip_compresses_without_a_pack_and_keeps_its_jumps),
+        cmocka_unit_test(the_bound_holds_between_keys_far_from_the_origin),
         cmocka_unit_test(values_at_the_end_of_a_float_are_refused_or_kept),
         cmocka_unit_test(sorted_vertices_keep_their_faces_morphs_and_tissue),
         cmocka_unit_test(a_pack_of_version_1_still_opens),
         cmocka_unit_test(compressed_clips_of_both_versions_keep_their_bound),
+        cmocka_unit_test(a_clip_of_version_1_keeps_its_bound_far_from_the_origin),
         cmocka_unit_test(a_damaged_or_newer_pack_is_refused),
         cmocka_unit_test(a_pack_that_lies_under_a_good_checksum_does_no_harm),
+        cmocka_unit_test(a_clip_of_empty_runs_cannot_ask_for_any_amount_of_memory),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(the_command_gives_the_same_bytes_on_any_threads),
         cmocka_unit_test(the_corpus_plays_as_gltf_prescribes),

@@ -6,6 +6,8 @@
  * price of each joint that strays too far and lower the rest. Only a result that was measured is returned. */
 #include "motion/compress/compress.h"
 
+#include <float.h>
+
 #include "base/sized.h"
 #include "model/to_runtime.h"
 
@@ -14,8 +16,12 @@ enum {
     FREE_TRIALS = 7,
     MOST_TRIALS = 24
 };
-/* The error is measured at frames and halfway between them; this covers the rest of the way. */
+/* The error is measured at frames and halfway between them. The search aims at this share of the tolerance, which
+ * covers the rest of the way; and at less, down to the second share, where floats round by more than that leaves. */
 #define MARGIN 0.97f
+#define LEAST_MARGIN 0.6f
+/* How much further a joint may stray at other times, in roundings of its distance from the origin. */
+#define ROUNDINGS 1.5f
 /* Of the tolerance, for morph weights where any moves. */
 #define MORPH_SHARE 0.25f
 
@@ -32,7 +38,9 @@ typedef struct search {
     const sn_reach *reach;
     sn_pool pool;
     sn_signals signals;
-    float tolerance, morph_budget; /* The second is each moving weight's. */
+    float farthest;                /* Of any joint from the origin. */
+    float bound;                   /* The error that the search aims at. */
+    float tolerance, morph_budget; /* The joints' part of that, and each moving weight's. */
     joint_state *joints;
     sinew_pose poses[2];
     affine *matrices[2];
@@ -58,6 +66,7 @@ static void measure_sizes(search *s) {
             for (int c = 0; c < 3; c++)
                 joint->scale = maxf(joint->scale, v3_length(affine_column(m, c)));
             joint->price = 1;
+            s->farthest = maxf(s->farthest, v3_length(affine_origin(m)));
         }
     }
 }
@@ -155,30 +164,35 @@ static void change_prices(search *s, int trial) {
     }
 }
 
-static bool prepare(search *s, float tolerance) {
+static bool allocate(search *s) {
     const sinew_skeleton *skeleton = s->clip->skeleton;
     s->joints = SN_NEW(&s->pool, joint_state, skeleton->joint_count);
     for (int i = 0; i < 2; i++) {
         s->matrices[i] = SN_RAW(&s->pool, affine, skeleton->joint_count);
         sn_pose_init(&s->poses[i], skeleton, &s->pool);
     }
+    return !s->pool.failed;
+}
+
+static void share_tolerance(search *s, float tolerance) {
     int morphs = 0;
     for (int i = 0; i < s->signals.count; i++)
         morphs += s->signals.items[i].property == SINEW_MORPH_WEIGHTS;
     float morph_share = morphs == 0 ? 0 : morphs == s->signals.count ? 0.9f : MORPH_SHARE;
-    s->tolerance = MARGIN * tolerance * (1 - morph_share);
-    s->morph_budget = MARGIN * tolerance * morph_share / (float)maxi(morphs, 1);
-    return !s->pool.failed;
+    s->bound = tolerance * clampf(1 - ROUNDINGS * FLT_EPSILON * s->farthest / tolerance, LEAST_MARGIN, MARGIN);
+    s->tolerance = s->bound * (1 - morph_share);
+    s->morph_budget = s->bound * morph_share / (float)maxi(morphs, 1);
 }
 
 static sinew_status run_trials(search *s, float tolerance, sinew_clip **best, float *best_error, sinew_report *report) {
     const sinew_clip *clip = s->clip;
     SN_TRY(sn_signals_make(clip, &s->pool, &s->signals, report));
-    if (!prepare(s, tolerance))
+    if (!allocate(s))
         return SN_NO_MEMORY(report);
     measure_sizes(s);
+    share_tolerance(s, tolerance);
     sinew_clip_desc desc = {sizeof desc, clip->name, 0, NULL, clip->event_count, clip->events, clip->duration, 0};
-    float bound = MARGIN * tolerance;
+    float bound = s->bound;
     int segment_length = 0;
     for (int t = 0; t < MOST_TRIALS && (t <= FREE_TRIALS || !(*best_error <= bound)); t++) {
         /* By now, what is left may be the rounding of evenly spaced times. */

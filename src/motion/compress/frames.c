@@ -1,7 +1,9 @@
 /* Samples a clip at all of its frames, as signals that suit quantising. */
 #include "motion/compress/compress.h"
 
-enum { MOST_SAMPLES = 1 << 27, MOST_EVEN_FRAMES = 4096 };
+enum { MOST_EVEN_FRAMES = 4096 }; /* Past this, a float no longer finds a frame's place from its time and the rate. */
+static const double EVEN_SLACK =
+    3e-4; /* How far from its place a frame may be, in frames, and count as evenly spaced. */
 
 static const sn_timeline *timeline_of(const sinew_clip *clip, int index) {
     return clip_is_coded(clip) ? &clip->coded.timeline : &clip->rows[index].timeline;
@@ -32,7 +34,7 @@ static bool find_timeline(const sinew_clip *clip, sn_pool *pool, sn_signals *sig
     signals->timeline = sn_timeline_make(times, maxi(frames, 1));
     signals->even = frames <= MOST_EVEN_FRAMES;
     for (int f = 0; f < frames; f++)
-        signals->even &= fabs((times[f] - times[0]) * (double)signals->timeline.rate - f) < 3e-4;
+        signals->even &= fabs((times[f] - times[0]) * (double)signals->timeline.rate - f) < EVEN_SLACK;
     return true;
 }
 
@@ -113,7 +115,7 @@ sinew_status sn_signals_make(const sinew_clip *clip, sn_pool *pool, sn_signals *
     if (!sn_pose_init(&pose, clip->skeleton, pool) || !find_timeline(clip, pool, signals))
         return SN_NO_MEMORY(report);
     size_t frames = (size_t)signals->timeline.count;
-    if ((double)frames * clip->skeleton->float_count > MOST_SAMPLES)
+    if ((double)frames * clip->skeleton->float_count > SN_MAX_NUMBERS)
         return SN_FAIL(report, SINEW_ERROR_LIMIT, "it has too many frames to compress: %zu", frames);
     if (!list_signals(clip, &pose, pool, signals))
         return SN_NO_MEMORY(report);

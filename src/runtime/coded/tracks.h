@@ -12,9 +12,11 @@
 #include "runtime/timeline.h"
 
 enum {
-    SN_MAX_SEGMENT = 32,   /* Intervals between frames. */
-    SN_MAX_WIDTH = 25,     /* Bits of an integer. With the 7 that may come before it in a byte, it fits one word. */
-    SN_MAX_STEPS = 1 << 22 /* Of a value from zero. A float resolves no more, and residuals then fit the width. */
+    SN_MAX_SEGMENT = 32, /* Intervals between frames. */
+    SN_MAX_WIDTH = 25,   /* Bits of an integer. With the 7 that may come before it in a byte, it fits one word. */
+    /* Of a value from zero. A residual is up to twice that, and must fit the width after rounding. */
+    SN_MAX_STEPS = (1 << (SN_MAX_WIDTH - 2)) - 4,
+    SN_MAX_NUMBERS = 1 << 27 /* Integers of one clip, which then take 512 MB while it is built. */
 };
 
 typedef struct sn_coded_tracks {

@@ -10,6 +10,13 @@ const uint8_t *sn_read_number_bytes(sn_reader *in, size_t *count) {
     return in->failed ? NULL : bytes;
 }
 
+sinew_status sn_unpack_allocate(sn_coded_tracks *tracks, sn_pool *pool, sinew_report *report) {
+    /* Integers of width 0 take no bits, so they may need 200 times the section's bytes. */
+    if ((uint64_t)tracks->timeline.count * (uint64_t)coded_component_count(tracks) > SN_MAX_NUMBERS)
+        return SN_FAIL(report, SINEW_ERROR_LIMIT, "its frames hold more than 134 million numbers");
+    return sn_coded_tracks_allocate(tracks, pool) ? SINEW_OK : SN_NO_MEMORY(report);
+}
+
 static bool read_timeline(sn_reader *in, sn_timeline *timeline) {
     uint32_t count = sn_read_u32(in);
     if (count < 1 || count > MOST_FRAMES)
@@ -67,8 +74,7 @@ static sinew_status read_tracks(sn_reader *in, sn_coded_tracks *tracks, sinew_re
     uint64_t least_bits = (uint64_t)segment_count(frames, length) * coded_component_count(tracks) * SN_WIDTH_BITS;
     if (least_bits / 8 > (uint64_t)(in->end - in->at) || (least_bits > 0) != (frames > 1))
         return SN_FAIL(report, SINEW_ERROR_INPUT, "its segments do not fit its bytes");
-    if (!sn_coded_tracks_allocate(tracks, in->pool))
-        return SN_NO_MEMORY(report);
+    SN_TRY(sn_unpack_allocate(tracks, in->pool, report));
     sn_read_into(in, tracks->slots, (size_t)coded_track_count(tracks), sizeof *tracks->slots);
     sn_read_into(in, tracks->steps, (size_t)coded_track_count(tracks), sizeof *tracks->steps);
     size_t byte_count;

@@ -15,6 +15,8 @@ sinew_status sn_unpack_coded(sn_reader *in, uint32_t version, sinew_clip *clip, 
  * left for the caller to check. */
 sinew_status sn_unpack_midpoints(sn_reader *in, sn_coded_tracks *tracks, sinew_report *report);
 
+/* Makes the arrays for counts that came from a file, unless they are beyond what compression writes. */
+sinew_status sn_unpack_allocate(sn_coded_tracks *tracks, sn_pool *pool, sinew_report *report);
 /* Reads a list of bytes, and leaves the room after it that get_number touches. NULL if that fails. */
 const uint8_t *sn_read_number_bytes(sn_reader *in, size_t *count);
 

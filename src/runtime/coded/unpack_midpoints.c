@@ -163,8 +163,9 @@ sinew_status sn_unpack_midpoints(sn_reader *in, sn_coded_tracks *tracks, sinew_r
         old.next_blocks = SN_RAW(in->pool, size_t, old.segments);
     if (!old.next_blocks || !find_segments(&old))
         return SN_FAIL(report, SINEW_ERROR_INPUT, "its segments do not fit its bytes");
+    SN_TRY(sn_unpack_allocate(tracks, in->pool, report));
     float *values = sn_pool_raw(in->pool, (size_t)old.frames, sizeof(quat));
-    if (!sn_coded_tracks_allocate(tracks, in->pool))
+    if (!values)
         return SN_NO_MEMORY(report);
     int track = 0;
     for (const group *g = old.groups; g < old.groups + old.group_count; g++)
