@@ -3,6 +3,8 @@
  * every joint. */
 #include "runtime/inertia.h"
 
+#include <assert.h>
+
 #include "runtime/lod/lod.h"
 
 bool sn_inertia_init(sn_inertia *inertia, const sinew_skeleton *skeleton, sn_pool *pool) {
@@ -30,6 +32,7 @@ void sn_inertia_compare(sn_inertia *inertia, int probe, const sinew_pose *fresh)
 }
 
 void sn_inertia_start(sn_inertia *inertia, float duration) {
+    assert(duration > 0);
     const sinew_pose *probes = inertia->probes;
     for (int i = 0; i < probes->skeleton->float_count; i++) {
         /* The smaller of two differences, so that a jump between keys is not taken for a speed. */
@@ -78,13 +81,12 @@ static inline void turn_rows(float *restrict rows, const float *restrict offsets
                              float kept, float carried) {
     for (int k = 0; k < SN_ROW; k++) {
         vec3 p = v3_madd(v3_scale(rows_get_vec3(offsets + k), kept), rows_get_vec3(velocities + k), carried);
-        float scale = 2 / (1 + v3_length2(p));
-        rows_set_quat(rows + k,
-                      quat_mul((quat){p.x * scale, p.y * scale, p.z * scale, scale - 1}, rows_get_quat(rows + k)));
+        rows_set_quat(rows + k, quat_mul(unprojected(p), rows_get_quat(rows + k)));
     }
 }
 
 void sn_inertia_apply(sn_inertia *inertia, float ahead, const sinew_lod *lod, sinew_pose *pose) {
+    assert(inertia_is_active(inertia));
     const float *offsets = inertia->offsets, *velocities = inertia->velocities;
     if (lod) {
         sn_lod_gather(lod, offsets, inertia->probes[0].floats);

@@ -135,7 +135,10 @@ static inline place measure(const gauge *g, vec3 translation, quat rotation) {
 }
 
 /* False where the character is not to turn, or the joint has no heading. */
-static inline bool has_heading(const sn_root *root, float length2) { return root->turns && length2 > 1e-20f; }
+static inline bool has_heading(const sn_root *root, float length2) {
+    const float least_length2 = 1e-20f; /* Its inverse is still far inside a float's range. */
+    return root->turns && length2 > least_length2;
+}
 
 static inline place settle(const sn_root *root, place p) {
     float length2 = p.cosine * p.cosine + p.sine * p.sine;

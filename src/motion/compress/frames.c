@@ -1,9 +1,9 @@
 /* Samples a clip at all of its frames, as signals that suit quantising. */
 #include "motion/compress/compress.h"
 
-enum { MOST_EVEN_FRAMES = 4096 }; /* Past this, a float no longer finds a frame's place from its time and the rate. */
-static const double EVEN_SLACK =
-    3e-4; /* How far from its place a frame may be, in frames, and count as evenly spaced. */
+enum { MOST_EVEN_FRAMES = 4096 }; /* Past this, a float rounds a frame's number by more than the slack. */
+/* How far from its place a frame may be, in frames, and count as evenly spaced. */
+static const double EVEN_SLACK = 3e-4;
 
 static const sn_timeline *timeline_of(const sinew_clip *clip, int index) {
     return clip_is_coded(clip) ? &clip->coded.timeline : &clip->rows[index].timeline;

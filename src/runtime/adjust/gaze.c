@@ -13,8 +13,7 @@
 enum { MOST_JOINTS = 32, PARALLAX_ROUNDS = 3 };
 static const float NINE_TENTHS = 3.9f; /* A critically damped spring's rate times the time to that much of its way. */
 static const float LONGEST_STEP = 10, SHORTEST_TIME = 1e-4f; /* Seconds. */
-/* The Y of the head's up axis where it takes only the least turn, and only yaw and pitch: tilts of 84 and 60 degrees.
- */
+/* The Y of the head's up axis, at tilts of 84 and 60 degrees. Between them, the least turn becomes yaw and pitch. */
 static const float TIPPED_HEAD = 0.1f, UPRIGHT_HEAD = 0.5f;
 /* The same for the body, whose yaw has no meaning when it is upside down: tilts of 148 and 107 degrees. */
 static const float TIPPED_BODY = -0.85f, UPRIGHT_BODY = -0.3f;

@@ -1,7 +1,7 @@
 /* Moving an animator's time on, with the events and the root motion of the step. */
 #include "runtime/animator/state.h"
 
-enum { MOST_LAPS = 64 };
+enum { MOST_LAPS = 64 }; /* Of a clip in one advance, so that a huge step takes a bounded time. */
 
 /* One clip's way through one advance. */
 typedef struct passage {

@@ -132,6 +132,7 @@ bool sinew_animator_play(sinew_animator *animator, int index, const sinew_play_o
         make_room(animator, l, options.fade);
     for (int c = 0; animator->root && c < m.clip_count; c++)
         sn_root_forget(animator->root, clip_of(&m, c));
+    assert(l->motion_count < MOST_MOTIONS);
     l->motions[l->motion_count++] = m;
     remove_covered(l);
     return true;

@@ -3,6 +3,7 @@
 #ifndef SN_RUNTIME_ANIMATOR_STATE_H
 #define SN_RUNTIME_ANIMATOR_STATE_H
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/dvec.h"
@@ -66,15 +67,17 @@ static inline double phase_of(const motion *m, int index) {
 
 static inline double folded(double phase) { return phase > 1 ? 2 - phase : phase; }
 
-/* Cycles a second. A pose with no length takes a moment to end. */
+/* Cycles a second. */
 static inline double pace(const motion *m) {
+    const double pose_seconds = 1.0 / 30; /* A clip with no length ends after one usual frame. */
     double duration = 0;
     for (int c = 0; c < m->clip_count; c++)
         duration += m->factors[c] * (double)clip_of(m, c)->duration;
-    return m->speed / (duration > 0 ? duration : 1.0 / 30);
+    return m->speed / (duration > 0 ? duration : pose_seconds);
 }
 
 static inline void remove_motions(layer *l, int first, int count) {
+    assert(first >= 0 && count > 0 && first + count <= l->motion_count);
     l->motion_count -= count;
     memmove(l->motions + first, l->motions + first + count, (l->motion_count - first) * sizeof(motion));
 }

@@ -1,4 +1,5 @@
 /* Copies the kept joints' tracks of a clip. Compressed tracks keep their integers, and only close ranks. */
+#include <assert.h>
 #include <string.h>
 
 #include "base/report.h"
@@ -52,6 +53,8 @@ static bool reduce_coded(const sinew_lod *lod, const sn_coded_clip *full, sinew_
         kept.rotation_count += turns;
         kept.line_count += moves && !turns;
         kept.still_count += !moves;
+        /* The kept tracks overwrite the full ones, in place. */
+        assert(place <= t && slot <= all.slots[t]);
         kept.slots[place] = (uint16_t)slot;
         kept.steps[place] = all.steps[t];
         if (moves)

@@ -3,9 +3,11 @@
  *     v_splat, v_load, v_store, v_madd (a * b + c), v_nmadd (c - a * b), v_max, v_sqrt
  *     v_flip           the first argument, negated where the second is negative
  *     v_load_weights   from uint16_t
- *     v_columns_at     a `v_columns`: how to unpack a vector of a compressed clip's columns, from their first one's
- * mark v_unpack         those columns of a row, from the first one's window and the next v_put3, v_put4   a vertex a
- * lane, at a stride v_put_packed     the same with no gaps v_put_matrices   a matrix a lane; and v_get_matrices
+ *     v_columns_at     a `v_columns`: how to unpack a vector of a compressed clip's columns, from their marks
+ *     v_unpack         those columns of a row, from the first one's window and the next
+ *     v_put3, v_put4   a vertex a lane, at a stride
+ *     v_put_packed     the same with no gaps
+ *     v_put_matrices   a matrix a lane; and v_get_matrices
  *     matrix_product   of two single matrices; the result may be the second */
 #ifndef SN_RUNTIME_SIMD_COMMON_H
 #define SN_RUNTIME_SIMD_COMMON_H
