@@ -24,7 +24,7 @@ typedef struct sn_branch {
 
 typedef struct sn_body {
     const sn_shape *shape;
-    affine to_shape, from_shape; /* Rigid. */
+    affine to_shape, from_shape; /* Rigid, but that a piece may be evenly scaled. */
     sn_volume volume;
     bool inner_skin; /* Triangles inside the solid count as skin. */
     int *ids;        /* A voxel for each cell, or -1. */

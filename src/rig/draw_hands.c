@@ -21,14 +21,14 @@ static sn_hand straight_mitten(const vec3 *arm) {
     return hand;
 }
 
-/* A hand that is fused to a thigh or a hip goes on to the sides of its box, past the wrist. */
-static bool runs_into_body(const sn_body *piece, float half_width, float length) {
+/* A hand that is fused to a thigh or a hip goes on to the outermost cells at the sides of its box, past the wrist. */
+static bool runs_into_body(const sn_body *piece, float length) {
     static const float PAST_WRIST = 0.2f;
     static const float LEAST_CONTACT = 0.08f; /* An area, in squares of the hand's length. A finger's is 0.01. */
     float cell = piece->volume.cell, contact = 0;
     for (const sn_voxel *voxel = piece->voxels; voxel < piece->voxels + piece->voxel_count; voxel++) {
         vec3 p = voxel->position;
-        if (p.y > PAST_WRIST * length && maxf(fabsf(p.x), fabsf(p.z)) > half_width - cell)
+        if (p.y > PAST_WRIST * length && maxf(fabsf(p.x), fabsf(p.z)) > 1 - cell / 2)
             contact += cell * cell;
     }
     return contact > LEAST_CONTACT * length * length;
@@ -44,7 +44,7 @@ static bool count_fingers(sn_body *piece, float length, float girth, sn_pool *po
     if (!sn_body_find_branches(piece, wrist, LEAST_PROMINENCE * length, pool))
         return false;
     sn_find_fingers(piece, length, hand);
-    if (hand->count == SN_FINGERS || girth >= FIST_GIRTH * length)
+    if (hand->count == SN_FINGERS || girth >= FIST_GIRTH)
         return true;
     sn_body_count_inner_skin(piece);
     if (!sn_body_find_branches(piece, wrist, LEAST_PARTED_PROMINENCE * length, pool))
@@ -56,7 +56,11 @@ static bool count_fingers(sn_body *piece, float length, float girth, sn_pool *po
     return true;
 }
 
-/* Leaves the joints in the body's frame. False when out of memory. */
+/* Leaves the joints in the body's frame. False when out of memory.
+ *
+ * The unit of the hand's frame is half the width of its box, so a cell's size is always the very same number. Many
+ * paths through a grid are equally long, and rounding picks among them. It must not depend on the last bits of a
+ * landmark, which differ between maths libraries. */
 static bool find_hand(const sn_sketch *sketch, const vec3 *arm, sn_pool *pool, sn_hand *hand) {
     enum { STOUT_RESOLUTION = 48, SLIM_RESOLUTION = 96 }; /* Cells along the box. Thick fingers need fewer. */
     static const float STOUT_GIRTH = 0.3f;                /* The radius at the knuckles. */
@@ -64,22 +68,22 @@ static bool find_hand(const sn_sketch *sketch, const vec3 *arm, sn_pool *pool, s
     /* The box starts behind the wrist, ends past the tips, and leaves room at the sides for a spread thumb. */
     static const float BOX_START = -0.2f, BOX_END = 1.2f, BOX_ROOM = 0.7f;
     vec3 wrist = arm[SN_LIMB_END];
-    float length = v3_distance(wrist, arm[SN_LIMB_TIP]);
+    float reach = v3_distance(wrist, arm[SN_LIMB_TIP]);
     hand->count = 0;
-    if (length < SHORTEST * sketch->body->volume.cell)
+    if (reach < SHORTEST * sketch->body->volume.cell)
         return true;
     vec3 y = v3_unit(v3_sub(arm[SN_LIMB_TIP], wrist));
     vec3 z = v3_unit_or(v3_reject(sketch->forward, y), v3_perpendicular(y));
-    affine to_body = affine_from_columns(v3_cross(y, z), y, z, wrist);
+    float girth = sn_body_section(sketch->body, arm[SN_LIMB_BALL], y).radius / reach;
+    float length = 1 / (BOX_ROOM + minf(girth, STOUT_GIRTH)), unit = reach / length;
+    affine to_body = affine_from_columns(v3_scale(v3_cross(y, z), unit), v3_scale(y, unit), v3_scale(z, unit), wrist);
     affine to_shape = affine_mul(&sketch->body->to_shape, &to_body);
-    float girth = sn_body_section(sketch->body, arm[SN_LIMB_BALL], y).radius;
-    float half_width = BOX_ROOM * length + minf(girth, STOUT_GIRTH * length);
-    sn_bounds box = {{-half_width, BOX_START * length, -half_width}, {half_width, BOX_END * length, half_width}};
-    int resolution = girth > STOUT_GIRTH * length ? STOUT_RESOLUTION : SLIM_RESOLUTION;
+    sn_bounds box = {{-1, BOX_START * length, -1}, {1, BOX_END * length, 1}};
+    int resolution = girth > STOUT_GIRTH ? STOUT_RESOLUTION : SLIM_RESOLUTION;
     sn_body piece;
     if (!sn_body_make_piece(sketch->body->shape, &to_shape, box, resolution, pool, &piece))
         return false;
-    if (runs_into_body(&piece, half_width, length)) {
+    if (runs_into_body(&piece, length)) {
         *hand = straight_mitten(arm);
         return true;
     }

@@ -7,7 +7,7 @@ enum { FAN = 16 }; /* Rays round a section. */
 float sn_body_ray(const sn_body *body, vec3 from, vec3 direction) {
     static const float SKIN_DEPTH = 0.15f; /* In cells: under the quarter that the outermost voxels have. */
     static const float LEAST_STEP = 0.3f;  /* In cells. It ends a ray that grazes the skin in good time. */
-    static const float LONGEST = 2;        /* A length that no line within a shape of diameter one has. */
+    static const float LONGEST = 2;        /* Twice a shape's diameter, and the width of a hand's box. */
     float cell = body->volume.cell, length = 0;
     while (length < LONGEST) {
         float depth = body_depth(body, v3_madd(from, direction, length));

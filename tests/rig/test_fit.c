@@ -4,6 +4,8 @@
 #include "anatomy/plan.h"
 #include "base/random.h"
 #include "dolls.h"
+#include "rig/reading.h"
+#include "rig/sketch.h"
 
 static sinew_armature *skeleton_of(sinew_figure figure) {
     sinew_model *model = test_figure(figure, 0.25f, true);
@@ -33,6 +35,44 @@ TEST(a_person_gets_joints_where_it_was_built_round_them) {
     vec3 left = joint_at(fitted, "LeftLowerArm"), right = joint_at(fitted, "RightLowerArm");
     require(left.x > 0 && v3_distance(left, v3(-right.x, right.y, right.z)) < 1e-6f);
     sinew_armature_destroy(fitted), sinew_armature_destroy(truth), sinew_model_destroy(model);
+}
+
+static sinew_armature *draw_hands(sn_reading *reading, const sinew_rig_options *options, sn_pool *pool) {
+    sinew_armature *armature;
+    assert_ok(sinew_armature_create(NULL, &armature, test_report()));
+    sn_sketch sketch = {options, &reading->body, reading->graph, reading->up, reading->forward, armature, pool,
+                        1,       false};
+    int root = sn_sketch_root(&sketch, v3(0, 0, 0));
+    sn_draw_hands(&sketch, &reading->creature, (int[]){root, root});
+    return armature;
+}
+
+/* Another maths library gives such landmarks. */
+TEST(fingers_do_not_depend_on_the_last_bits_of_a_landmark) {
+    sinew_model *model = test_figure(SINEW_FIGURE_HUMAN, 0.6f, false);
+    const sn_primitive *p = model->meshes[0].primitives;
+    sn_volume_input mesh = {.positions = p->positions,
+                            .triangles = (const uint32_t(*)[3])p->indices,
+                            .vertex_count = p->vertex_count,
+                            .triangle_count = p->index_count / 3};
+    sinew_rig_options options = SINEW_RIG_OPTIONS_INIT;
+    sn_pool pool = sn_pool_make(NULL);
+    sn_reading *reading = NULL;
+    assert_ok(sn_read_mesh(&mesh, SN_UP_USUALLY_Y, &options, &pool, &reading, test_report()));
+    sinew_armature *first = draw_hands(reading, &options, &pool);
+    require(sinew_armature_find(first, "LeftRingDistal") >= 0);
+    for (int nudge = 0; nudge < 4; nudge++) {
+        float *tip = &reading->creature.marks[SN_MARK_ARM + SN_LIMB_TIP].x;
+        *tip = nextafterf(*tip, 1);
+        sinew_armature *next = draw_hands(reading, &options, &pool);
+        assert_int_equal(next->joint_count, first->joint_count);
+        for (int j = 0; j < first->joint_count; j++)
+            assert_at_most(v3_distance(joint_at(next, first->joints[j].name), first->joints[j].position), 1e-5);
+        sinew_armature_destroy(next);
+    }
+    sinew_armature_destroy(first);
+    sn_pool_release(&pool);
+    sinew_model_destroy(model);
 }
 
 /* Drops a tenth of the faces and turns half of the rest over. */
@@ -381,6 +421,7 @@ TEST(each_allocation_may_fail) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_person_gets_joints_where_it_was_built_round_them),
+        cmocka_unit_test(fingers_do_not_depend_on_the_last_bits_of_a_landmark),
         cmocka_unit_test(a_damaged_figure_is_read_whichever_way_it_lies),
         cmocka_unit_test(game_characters_of_many_parts_get_their_own_limbs_and_not_their_props),
         cmocka_unit_test(specks_count_for_neither_the_fit_nor_the_height),

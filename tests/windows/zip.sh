@@ -40,16 +40,15 @@ exports_the_released_symbols() {
 
 rigs_as_linux_does() {
     mkdir -p 'вход/две папки' 'вы ход'
-    "$native" generate dog --detail 0.5 -o 'вход/две папки/собака.obj'
-    sinew rig 'вход\две папки\собака.obj' --motion walk --threads 2 -o "Z:${home//\//\\}\\вы ход\\идёт.glb" >/dev/null
-    "$native" rig 'вход/две папки/собака.obj' --motion walk -o linux.glb >/dev/null
+    "$native" generate human --detail 0.4 -o 'вход/две папки/человек.obj'
+    sinew rig 'вход\две папки\человек.obj' --motion walk --threads 2 -o "Z:${home//\//\\}\\вы ход\\идёт.glb" >/dev/null
+    "$native" rig 'вход/две папки/человек.obj' --motion walk -o linux.glb >/dev/null
     sinew pose 'вы ход\идёт.glb' --clip 0 --time 0.3 -o windows.obj
     "$native" pose linux.glb --clip 0 --time 0.3 -o linux.obj
-    # The two C libraries round differently, which can move a joint by a voxel, so 1 cm is allowed. The figure is a dog,
-    # since the same rounding can decide whether a coarse hand shows its fingers.
+    # The two C libraries round their sines differently, so a vertex may differ by up to 2 mm.
     paste <(grep '^v ' windows.obj | cut -d ' ' -f 2-4) <(grep '^v ' linux.obj | cut -d ' ' -f 2-4) | awk '
         { gap = sqrt(($1 - $4) ^ 2 + ($2 - $5) ^ 2 + ($3 - $6) ^ 2); if (gap > worst) worst = gap }
-        END { print "Windows and Linux differ by at most", worst + 0, "m"; exit NR < 100 || worst > 0.01 }'
+        END { print "Windows and Linux differ by at most", worst + 0, "m"; exit NR < 100 || worst > 0.002 }'
     [[ $(ls -A 'вы ход') == идёт.glb ]]
 }
 
