@@ -1,4 +1,5 @@
-/* Polar decomposition by Newton's iteration: Higham, "Computing the Polar Decomposition - with Applications", 1986. */
+/* Polar decomposition by Newton's iteration: Higham, "Computing the Polar Decomposition - with Applications", 1986
+ * (doi.org/10.1137/0907079). */
 #include "base/rotation.h"
 
 enum { MOST_STEPS = 16 };

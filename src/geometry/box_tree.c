@@ -1,6 +1,6 @@
 /* Top-down, cutting at the middle of the centroids' longest side. A mesh is asked only a few questions a vertex, so the
  * quick build is worth more than the better tree of a surface area heuristic. Wald, Benthin and Boulos, "Getting Rid of
- * Packets: Efficient SIMD Single-Ray Traversal using Multi-branching BVHs", 2008. */
+ * Packets: Efficient SIMD Single-Ray Traversal using Multi-branching BVHs", 2008 (doi.org/10.1109/RT.2008.4634620). */
 #include "geometry/box_tree.h"
 
 #include <assert.h>

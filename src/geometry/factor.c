@@ -1,5 +1,6 @@
 /* Left-looking sparse LDL^T, in AMD's order. George and Liu, "Computer Solution of Large Sparse Positive Definite
- * Systems", 1981; the elimination tree is from Liu, "The Role of Elimination Trees in Sparse Factorization", 1990.
+ * Systems", 1981; the elimination tree is from Liu, "The Role of Elimination Trees in Sparse Factorization", 1990
+ * (doi.org/10.1137/0611010).
  *
  * Neighbouring columns of L often have the same rows. Up to four of them form a panel, which updates a later column in
  * one pass over those rows. */

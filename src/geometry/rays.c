@@ -1,5 +1,5 @@
-/* Boxes are met as in Ize, "Robust BVH Ray Traversal", JCGT 2(2), 2013. Triangles are met by the sign of a Pluecker
- * product an edge, which two neighbours compute alike, so no ray slips between them. */
+/* Boxes are met as in Ize, "Robust BVH Ray Traversal", 2013 (jcgt.org/published/0002/02/02). Triangles are met by the
+ * sign of a Pluecker product an edge, which two neighbours compute alike, so no ray slips between them. */
 #include "geometry/rays.h"
 
 #include <assert.h>
@@ -64,8 +64,14 @@ static inline float finite_inverse(float x) { return 1 / copysignf(maxf(fabsf(x)
 static inline ray make_ray(vec3 origin, vec3 direction, float near, float far, sn_triangle_filter *filter,
                            const void *context) {
     vec3 inverse = v3(finite_inverse(direction.x), finite_inverse(direction.y), finite_inverse(direction.z));
-    return (ray){origin, direction,          inverse, {inverse.x < 0, inverse.y < 0, inverse.z < 0},
-                 near,   minf(far, FLT_MAX), filter,  context};
+    return (ray){.origin = origin,
+                 .direction = direction,
+                 .inverse = inverse,
+                 .entries = {inverse.x < 0, inverse.y < 0, inverse.z < 0},
+                 .near = near,
+                 .far = minf(far, FLT_MAX),
+                 .filter = filter,
+                 .context = context};
 }
 
 /* Where the ray enters each child's box, or INFINITY where it misses. */
@@ -178,11 +184,12 @@ bool sn_rays_blocked(const sn_rays *rays, vec3 origin, vec3 direction, float nea
 }
 
 vec3 sn_triangle_closest(vec3 point, vec3 a, vec3 b, vec3 c, float corners[3]) {
+    static const double THINNEST = 1e-12; /* The squared sine of the angle at `a`. A thinner triangle is its edges. */
     /* In doubles, since the determinant is a fourth power of length and cancels on slivers. */
     dvec3 ab = d3_from(v3_sub(b, a)), ac = d3_from(v3_sub(c, a)), ap = d3_from(v3_sub(point, a));
     double bb = d3_dot(ab, ab), bc = d3_dot(ab, ac), cc = d3_dot(ac, ac), pb = d3_dot(ap, ab), pc = d3_dot(ap, ac);
     double whole = bb * cc - bc * bc, u = cc * pb - bc * pc, v = bb * pc - bc * pb;
-    if (whole > 1e-12 * bb * cc && u >= 0 && v >= 0 && u + v <= whole) {
+    if (whole > THINNEST * bb * cc && u >= 0 && v >= 0 && u + v <= whole) {
         corners[1] = (float)(u / whole);
         corners[2] = (float)(v / whole);
         corners[0] = maxf(1 - corners[1] - corners[2], 0);

@@ -101,24 +101,6 @@ double *sn_sparse_at(const sn_sparse *matrix, int row, int column) {
     return low < matrix->starts[row + 1] && matrix->columns[low] == column ? &matrix->values[low] : NULL;
 }
 
-/* to += from * scale. In fours, which the compiler turns into vector instructions. */
-static inline void add_scaled(double *restrict to, const double *restrict from, double scale, int width) {
-    int k = 0;
-    for (; k + 4 <= width; k += 4)
-        for (int lane = 0; lane < 4; lane++)
-            to[k + lane] += from[k + lane] * scale;
-    for (; k < width; k++)
-        to[k] += from[k] * scale;
-}
-
-void sn_sparse_multiply(const sn_sparse *matrix, const double *x, int width, double *y) {
-    size_t stride = (size_t)width;
-    memset(y, 0, (size_t)matrix->size * stride * sizeof *y);
-    for (int r = 0; r < matrix->size; r++)
-        for (int i = matrix->starts[r]; i < matrix->starts[r + 1]; i++)
-            add_scaled(y + r * stride, x + matrix->columns[i] * stride, matrix->values[i], width);
-}
-
 bool sn_sparse_square(const sn_sparse *matrix, const double *middle, sn_pool *pool, sn_sparse *square) {
     const int size = matrix->size, *starts = matrix->starts, *columns = matrix->columns;
     int *last_row = SN_NEW(pool, int, size), *places = SN_RAW(pool, int, size);

@@ -23,8 +23,6 @@ typedef struct sn_entry {
 bool sn_sparse_make(int size, const sn_entry *entries, size_t entry_count, sn_pool *pool, sn_sparse *matrix);
 /* The entry, or NULL where it is not stored. */
 double *sn_sparse_at(const sn_sparse *matrix, int row, int column);
-/* y = matrix * x, where x and y hold `width` values a row. */
-void sn_sparse_multiply(const sn_sparse *matrix, const double *x, int width, double *y);
 /* matrix * diag(middle) * matrix: with a Laplacian and inverse masses, the bi-Laplacian. */
 bool sn_sparse_square(const sn_sparse *matrix, const double *middle, sn_pool *pool, sn_sparse *square);
 

@@ -1,6 +1,7 @@
 /* Voxels by visibility. A cell is inside where hardly any straight line leads from it to the open, after Nooruddin and
- * Turk, "Simplification and Repair of Polygonal Models Using Volumetric Techniques", 2003. Distances are by
- * Felzenszwalb and Huttenlocher, "Distance Transforms of Sampled Functions", 2012. */
+ * Turk, "Simplification and Repair of Polygonal Models Using Volumetric Techniques", 2003
+ * (doi.org/10.1109/TVCG.2003.1196006). Distances are by Felzenszwalb and Huttenlocher, "Distance Transforms of
+ * Sampled Functions", 2012 (doi.org/10.4086/toc.2012.v008a019). */
 #include "geometry/volume.h"
 
 #include <string.h>

@@ -55,8 +55,8 @@ void sn_creature_reach_tips(sn_found_creature *creature) {
 /* The central path from one landmark to a later one, if it passes those between. Otherwise the line through them. */
 static sn_curve path_through(const sn_found_creature *creature, int first, int last) {
     static const float SHORTEST = 0.8f, LONGEST = 1.7f; /* The path's length, over the line's. */
-    static const float MISS_SPREADS = 3,
-                       MISS_SHARE = 0.1f; /* It may miss a landmark by its spreads and the line's length times these. */
+    /* It may miss a landmark by its spreads and the line's length times these. */
+    static const float MISS_SPREADS = 3, MISS_SHARE = 0.1f;
     const vec3 *marks = creature->marks;
     sn_curve line = sn_curve_through(marks + first, last - first + 1);
     sn_body_find_paths(creature->body, marks[first]);

@@ -136,10 +136,8 @@ static void join_components(sn_volume *volume, component *components, int count,
 }
 
 static int nearest_to_origin(const sn_volume *volume, const component *components, int count) {
-    enum {
-        CANDIDATES = 4,
-        SIZE_RATIO = 8
-    }; /* Only the largest few count, and none with under an eighth of the cells. */
+    /* Only the largest few count, and none with under an eighth of the cells. */
+    enum { CANDIDATES = 4, SIZE_RATIO = 8 };
     int nearest = 0;
     float least = INFINITY;
     for (int i = 0; i < mini(count, CANDIDATES) && components[i].count * SIZE_RATIO > components[0].count; i++) {

@@ -39,8 +39,8 @@ static float share_along(const sn_body *body, const sn_curve *curve) {
 /* A chain starts at the hint, else at the thicker end, else at the lower. */
 static bool runs_backwards(const sn_sketch *sketch, const sn_curve *path) {
     static const float FIRST_END = 0.35f, LAST_END = 0.65f; /* Shares of the path that bound its two ends. */
-    static const float RISE_WEIGHT =
-        0.3f; /* The logarithm of the ratio of thicknesses that a unit of height is worth. */
+    /* The logarithm of the ratio of thicknesses that a unit of height is worth. */
+    static const float RISE_WEIGHT = 0.3f;
     vec3 hint;
     if (sn_sketch_hint(sketch, "Link1", &hint))
         return sn_curve_nearest(path, hint) > path->length / 2;

@@ -84,8 +84,8 @@ static bool legs_are_distinct(const sn_sphere_graph *graph, const sn_embedding *
 
 /* From where it leaves the trunk to its tip. */
 static sn_curve trace_leg(const sn_found_creature *creature, sn_sphere foot) {
-    static const float TRUNK_DEPTH =
-        0.7f; /* Of the depth at the spine. Past halfway, a path so deep is in the trunk. */
+    /* Of the depth at the spine. Past halfway, a path so deep is in the trunk. */
+    static const float TRUNK_DEPTH = 0.7f;
     const sn_body *body = creature->body;
     sn_curve path = sn_body_path(body, sn_tip_by_sphere(body, foot));
     sn_curve trunk = sn_curve_through(creature->marks, SN_MARK_HEAD + 1);

@@ -82,8 +82,8 @@ void sn_body_centre_curve(const sn_body *body, sn_curve *curve) {
 
 /* The stretch from the corner to the axis is cut off, and the rest goes straight on to the skin. */
 sn_curve sn_body_centre_tip(const sn_body *body, const sn_curve *path) {
-    static const float CUT_RADII = 2.2f,
-                       CUT_CELLS = 3;                  /* That stretch is their sum, and a third of the path at most. */
+    /* That stretch is their sum, and a third of the path at most. */
+    static const float CUT_RADII = 2.2f, CUT_CELLS = 3;
     static const float AXIS_RADII = 2, AXIS_CELLS = 2; /* The axis is the direction over the sum of these. */
     static const float LEAST_REGAINED = 0.25f;         /* Of the cut. Less means that the tip is bent, not blunt. */
     float cell = body->volume.cell, radius = 0, cut = 0;

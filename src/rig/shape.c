@@ -7,11 +7,11 @@
 #include "base/random.h"
 
 enum { COARSE_RESOLUTION = 56 }; /* Cells along the longest side of the distance field. */
-static const float GRID_MARGIN =
-    0.04f;                       /* A length round the samples, so that a mirror image that misses is measured. */
+/* A length round the samples, so that a mirror image that misses is measured. */
+static const float GRID_MARGIN = 0.04f;
 static const float FARTHEST = 4; /* A length from the centre, along an axis, at which points are stopped. */
-static const double LEAST_SIZE = 1e-30,
-                    MOST_SIZE = 1e30;   /* In the model's units. A float holds each, and its inverse. */
+/* In the model's units. A float holds each, and its inverse. */
+static const double LEAST_SIZE = 1e-30, MOST_SIZE = 1e30;
 static const double LEAST_AREA = 1e-12; /* Less is what rounding leaves of a line. */
 
 static vec3 farthest_corner(const sn_volume_input *mesh, dvec3 from) {

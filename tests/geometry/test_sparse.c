@@ -3,6 +3,18 @@
 
 enum { SIDE = 6, COUNT = SIDE * SIDE };
 
+/* y = matrix * x, where x and y hold `width` values a row. */
+static void multiply(const sn_sparse *matrix, const double *x, int width, double *y) {
+    for (int r = 0; r < matrix->size; r++) {
+        for (int k = 0; k < width; k++) {
+            double sum = 0;
+            for (int i = matrix->starts[r]; i < matrix->starts[r + 1]; i++)
+                sum += matrix->values[i] * x[matrix->columns[i] * width + k];
+            y[r * width + k] = sum;
+        }
+    }
+}
+
 /* A unit square, in right triangles. */
 static sn_trimesh make_grid(sn_pool *pool) {
     sn_trimesh mesh = {COUNT, 0, SN_NEW(pool, vec3, COUNT), sn_pool_new(pool, 2 * (size_t)COUNT, sizeof(uint32_t[3]))};
@@ -19,7 +31,7 @@ static sn_trimesh make_grid(sn_pool *pool) {
 
 static double energy(const sn_sparse *matrix, const double *x) {
     double product[COUNT], sum = 0;
-    sn_sparse_multiply(matrix, x, 1, product);
+    multiply(matrix, x, 1, product);
     for (int v = 0; v < matrix->size; v++)
         sum += x[v] * product[v];
     return sum;
@@ -70,7 +82,7 @@ TEST(solving_undoes_multiplying) {
     double x[COUNT * WIDTH], y[COUNT * WIDTH], wanted = 0;
     for (int i = 0; i < COUNT * WIDTH; i++)
         x[i] = sin(i);
-    sn_sparse_multiply(&laplacian.matrix, x, 1, y);
+    multiply(&laplacian.matrix, x, 1, y);
     for (int v = 0; v < COUNT; v++)
         wanted += y[v] * y[v] * laplacian.masses[v];
     assert_near(energy(&square, x), wanted, 1e-9);
@@ -81,7 +93,7 @@ TEST(solving_undoes_multiplying) {
             *sn_sparse_at(&square, v, v) += 0.1;
         assert_ok(round ? sn_factor_update(&factor, &square, test_report())
                         : sn_factor_make(&square, &pool, &factor, test_report()));
-        sn_sparse_multiply(&square, x, WIDTH, y);
+        multiply(&square, x, WIDTH, y);
         sn_factor_solve(&factor, y, WIDTH);
         for (int i = 0; i < COUNT * WIDTH; i++)
             assert_near(y[i], x[i], 1e-10);

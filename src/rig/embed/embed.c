@@ -65,8 +65,8 @@ static float bone_penalty(const search *s, const int16_t *spheres, int joint, in
 
 /* The share of a chain that runs through spheres of other chains. Chains may leave a fork together. */
 static float sharing_penalty(const search *s, const partial *p, int joint, int sphere) {
-    static const float FREE_SHARE = 0.4f,
-                       FREE_RADII = 1.5f;  /* Of the chain, or of the fork's sphere if that is more. */
+    /* Of the chain, or of the fork's sphere if that is more. */
+    static const float FREE_SHARE = 0.4f, FREE_RADII = 1.5f;
     static const float LEAST_REST = 0.05f; /* The length that the rest of the chain counts for at least. */
     int above = p->embedding.spheres[s->joints[joint].parent];
     const float *from_fork = s->graph->distances[above];

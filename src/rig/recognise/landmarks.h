@@ -73,8 +73,7 @@ static inline int mark_twin(int mark) {
     return mark < SN_MARK_ARM ? mark : mark_side(mark) ? mark - SN_MARK_RIGHT_SIDE : mark + SN_MARK_RIGHT_SIDE;
 }
 
-/* The recogniser's kinds are the body plans that it was trained on, which anatomy/plan.c lists first, and then these.
- */
+/* The recogniser's kinds are the plans that it was trained on, which anatomy/plan.c lists first, and then these. */
 enum { SN_KNOWN_PLANS = 8, SN_KIND_NO_FIGURE = SN_KNOWN_PLANS, SN_KIND_SEVERAL_FIGURES, SN_KINDS };
 
 #endif

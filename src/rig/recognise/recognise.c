@@ -108,8 +108,8 @@ static vec3 between_sides(const sn_recognition *recognition, int mark) {
 
 /* In the figure's space. A person's head is over its feet, and an animal's four feet are level. */
 static vec3 voted_up(const sn_recognition *recognition) {
-    static const float BALANCE =
-        0.6f; /* Of the way from the balls of the feet to the ankles: the point under the head. */
+    /* Of the way from the balls of the feet to the ankles: the point under the head. */
+    static const float BALANCE = 0.6f;
     sinew_template kind = sn_known_plan(recognition->plan);
     vec3 feet = between_sides(recognition, SN_MARK_LEG + SN_LIMB_BALL);
     if (kind == SINEW_TEMPLATE_HUMANOID) {
