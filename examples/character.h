@@ -19,8 +19,10 @@ typedef struct character {
 static sinew_report *report;
 
 static inline void check(sinew_status status) {
-    if (status != SINEW_OK)
-        fprintf(stderr, "%s\n", sinew_report_error(report)), exit(1);
+    if (status != SINEW_OK) {
+        fprintf(stderr, "%s\n", sinew_report_error(report));
+        exit(1);
+    }
 }
 
 static inline character character_create(void) {

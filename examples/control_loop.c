@@ -13,7 +13,8 @@ int main(void) {
         links[i] = (sinew_link)SINEW_LINK_INIT;
         links[i].parent = i - 1;
         links[i].type = i < 3 ? SINEW_JOINT_REVOLUTE : SINEW_JOINT_FIXED;
-        links[i].lower[0] = i == 2 ? 0 : -2.5, links[i].upper[0] = 2.5;
+        links[i].lower[0] = i == 2 ? 0 : -2.5;
+        links[i].upper[0] = 2.5;
         for (int axis = 0; axis < 3; axis++) {
             links[i].origin.position[axis] = offsets[i][axis];
             links[i].axis[axis] = axis == (i == 0 ? 2 : 1);

@@ -58,7 +58,8 @@ static sinew_model *load_arm(const char *path) {
     snprintf(table, sizeof table, "%s/jaco.csv", folder);
     check(sinew_file_write(table, DH_TABLE, strlen(DH_TABLE), report));
     sinew_status status = sinew_model_load(table, NULL, &model, report);
-    unlink(table), rmdir(folder);
+    unlink(table);
+    rmdir(folder);
     check(status);
     return model;
 }
@@ -116,7 +117,8 @@ static void compare(const sinew_model *skinned, const sinew_model *real, int joi
                 sides[k] = distance(corner(&wanted, from), corner(&wanted, to));
                 double growth = distance(corner(&got, from), corner(&got, to)) - sides[k];
                 s->gap[joint] = growth > s->gap[joint] ? growth : s->gap[joint];
-                half += sides[k] / 2, change += fabs(growth);
+                half += sides[k] / 2;
+                change += fabs(growth);
                 off += distance(corner(&got, from), corner(&wanted, from)) / 3;
             }
             double area = sqrt(fmax(0, half * (half - sides[0]) * (half - sides[1]) * (half - sides[2])));
@@ -180,8 +182,11 @@ static void render_elbow(const arm *a, sinew_model *model, const char *name) {
 static sinew_model *skinned_by(const arm *a, sinew_bind_method method, bool literal) {
     const int frames[] = {a->tip, sinew_model_find_node(a->model, "world"), sinew_model_find_node(a->model, "root")};
     sinew_bind_options options = SINEW_BIND_OPTIONS_INIT;
-    options.method = method, options.literal_band = literal, options.weight_controls = true;
-    options.excluded_joints = frames, options.excluded_joint_count = frames[1] >= 0 && frames[2] >= 0 ? 3 : 1;
+    options.method = method;
+    options.literal_band = literal;
+    options.weight_controls = true;
+    options.excluded_joints = frames;
+    options.excluded_joint_count = frames[1] >= 0 && frames[2] >= 0 ? 3 : 1;
     sinew_model *model;
     check(sinew_model_clone(a->model, &model, report));
     check(sinew_bind(model, &options, report));

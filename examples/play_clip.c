@@ -10,8 +10,10 @@ enum { JOINTS = 2, VERTICES = 3 };
 static sinew_report *report;
 
 static void check(sinew_status status) {
-    if (status != SINEW_OK)
-        fprintf(stderr, "%s\n", sinew_report_error(report)), exit(1);
+    if (status != SINEW_OK) {
+        fprintf(stderr, "%s\n", sinew_report_error(report));
+        exit(1);
+    }
 }
 
 int main(void) {

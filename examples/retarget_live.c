@@ -7,15 +7,18 @@
 static sinew_report *report;
 
 static void check(sinew_status status) {
-    if (status != SINEW_OK)
-        fprintf(stderr, "%s\n", sinew_report_error(report)), exit(1);
+    if (status != SINEW_OK) {
+        fprintf(stderr, "%s\n", sinew_report_error(report));
+        exit(1);
+    }
 }
 
 int main(int count, char **arguments) {
     report = sinew_report_create(NULL);
     sinew_model *actor, *character;
     sinew_figure_options figure = SINEW_FIGURE_OPTIONS_INIT;
-    figure.skeleton = true, figure.detail = 0.25f;
+    figure.skeleton = true;
+    figure.detail = 0.25f;
     check(sinew_builtin_clip_create(SINEW_BODY_HUMANOID, "walk", NULL, &actor, report));
     check(count > 1 ? sinew_model_load(arguments[1], NULL, &character, report)
                     : sinew_figure_create(&figure, &character, report));
@@ -27,7 +30,8 @@ int main(int count, char **arguments) {
     check(sinew_model_to_skeleton(character, &to, report));
     check(sinew_roles_from_model(character, NULL, &roles, report));
     sinew_retargeter_desc desc = SINEW_RETARGETER_DESC_INIT;
-    desc.source = from, desc.target = to;
+    desc.source = from;
+    desc.target = to;
     desc.target_roles = sinew_roles_list(roles, &desc.target_role_count);
     sinew_retargeter *retargeter;
     check(sinew_retargeter_create(&desc, &retargeter, report));
@@ -47,11 +51,19 @@ int main(int count, char **arguments) {
         bool planted = sinew_retargeter_is_planted(retargeter, "RightFoot");
         if (planted != was_planted)
             printf("%.2f s: the right foot %s\n", frame / 60.0, planted ? "is planted" : "lifts");
-        footfalls += planted && !was_planted, was_planted = planted;
+        footfalls += planted && !was_planted;
+        was_planted = planted;
     }
 
-    sinew_retargeter_destroy(retargeter), sinew_roles_destroy(roles), sinew_clip_destroy(stream);
-    sinew_pose_destroy(captured), sinew_pose_destroy(pose), sinew_skeleton_destroy(from), sinew_skeleton_destroy(to);
-    sinew_model_destroy(actor), sinew_model_destroy(character), sinew_report_destroy(report);
+    sinew_retargeter_destroy(retargeter);
+    sinew_roles_destroy(roles);
+    sinew_clip_destroy(stream);
+    sinew_pose_destroy(captured);
+    sinew_pose_destroy(pose);
+    sinew_skeleton_destroy(from);
+    sinew_skeleton_destroy(to);
+    sinew_model_destroy(actor);
+    sinew_model_destroy(character);
+    sinew_report_destroy(report);
     return footfalls > 0 ? 0 : 1;
 }

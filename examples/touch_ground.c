@@ -28,7 +28,8 @@ int main(int count, char **arguments) {
     report = sinew_report_create(NULL);
     sinew_model *model;
     sinew_figure_options figure = SINEW_FIGURE_OPTIONS_INIT;
-    figure.skeleton = true, figure.detail = 0.4f;
+    figure.skeleton = true;
+    figure.detail = 0.4f;
     check(count > 1 ? sinew_model_load(arguments[1], NULL, &model, report)
                     : sinew_figure_create(&figure, &model, report));
 

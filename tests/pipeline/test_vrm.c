@@ -162,7 +162,8 @@ TEST(what_cannot_be_a_vrm_is_refused) {
 }
 
 static bool discard(void *user, const char *path, const void *bytes, size_t count) {
-    (void)user, (void)path;
+    (void)user;
+    (void)path;
     return bytes && count > 0;
 }
 
