@@ -67,7 +67,9 @@ static void sweep(void) {
 }
 
 static float time_in(const sinew_clip *clip, int round, int index) {
-    return sinew_clip_duration(clip) * (float)fmod(0.618034 * (round * 131 + index), 1);
+    /* Steps of the golden ratio, in 32 bits: fmod would take a tenth of the time that is measured. */
+    uint32_t phase = (uint32_t)(round * 131 + index) * 2654435769u;
+    return sinew_clip_duration(clip) * ((float)phase * 0x1p-32f);
 }
 
 /* Each of these does one round of work, and returns what its time is to be divided by. */

@@ -58,14 +58,15 @@ static void set_duration(sinew_clip *clip, float duration) {
             clip->sync_phase = minf(clip->events[e].time / duration, 1);
 }
 
-sinew_status sn_clip_begin(const sinew_skeleton *skeleton, const sinew_clip_desc *desc, sinew_clip **clip,
-                           sinew_report *report) {
+/* `more_bytes` are zero, and follow the clip in its own block. */
+static sinew_status begin(const sinew_skeleton *skeleton, const sinew_clip_desc *desc, size_t more_bytes,
+                          sinew_clip **clip, sinew_report *report) {
     if (desc->event_count < 0 || (desc->event_count && !desc->events) || !isfinite(desc->duration) ||
         desc->duration < 0)
         return SN_FAIL(report, SINEW_ERROR_ARGUMENT,
                        "its events are missing, or its duration is negative or not finite");
     sn_pool pool = sn_pool_make(&skeleton->pool.allocator);
-    sinew_clip *made = SN_NEW(&pool, sinew_clip, 1);
+    sinew_clip *made = sn_pool_new(&pool, 1, sizeof *made + more_bytes);
     if (!made)
         return SN_NO_MEMORY(report);
     *made = (sinew_clip){.pool = pool, .skeleton = skeleton, .duration = desc->duration};
@@ -76,6 +77,19 @@ sinew_status sn_clip_begin(const sinew_skeleton *skeleton, const sinew_clip_desc
     }
     set_duration(made, made->duration);
     *clip = made;
+    return SINEW_OK;
+}
+
+sinew_status sn_clip_begin(const sinew_skeleton *skeleton, const sinew_clip_desc *desc, sinew_clip **clip,
+                           sinew_report *report) {
+    return begin(skeleton, desc, 0, clip, report);
+}
+
+sinew_status sn_clip_create_coded(const sinew_skeleton *skeleton, const sinew_clip_desc *desc,
+                                  const sn_coded_tracks *tracks, sinew_clip **clip, sinew_report *report) {
+    /* In one block, a clip that is not in the cache seldom needs a second page's address to be looked up. */
+    SN_TRY(begin(skeleton, desc, sn_coded_byte_count(tracks), clip, report));
+    sn_coded_build(tracks, (uint8_t *)(*clip + 1), &(*clip)->coded);
     return SINEW_OK;
 }
 
@@ -139,7 +153,7 @@ const sinew_event *sinew_clip_event(const sinew_clip *clip, int index) {
 
 size_t sinew_clip_byte_count(const sinew_clip *clip) {
     if (clip_is_coded(clip))
-        return sizeof clip->coded + sn_timeline_bytes(&clip->coded.timeline) + clip->coded.byte_count;
+        return sizeof clip->coded + clip->coded.byte_count;
     size_t bytes = 0;
     for (const sn_clip_rows *rows = clip->rows; rows < clip->rows + clip->rows_count; rows++)
         bytes += sizeof *rows + sn_timeline_bytes(&rows->timeline) +

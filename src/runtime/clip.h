@@ -38,6 +38,9 @@ static inline bool clip_is_coded(const sinew_clip *clip) { return clip->coded.by
 /* A clip with the name, events and duration of `desc`, and no motion yet. */
 sinew_status sn_clip_begin(const sinew_skeleton *skeleton, const sinew_clip_desc *desc, sinew_clip **clip,
                            sinew_report *report);
+/* The same, with these tracks. */
+sinew_status sn_clip_create_coded(const sinew_skeleton *skeleton, const sinew_clip_desc *desc,
+                                  const sn_coded_tracks *tracks, sinew_clip **clip, sinew_report *report);
 /* Fills the rows from checked tracks. */
 sinew_status sn_clip_build_rows(sinew_clip *clip, const sinew_track *tracks, int track_count, float tolerance,
                                 sinew_report *report);

@@ -64,11 +64,15 @@ sinew_status sn_unpack_clip(sn_pack_section *section, void **object, sinew_repor
 
     const sinew_skeleton *skeleton = sinew_pack_skeleton(section->pack);
     sinew_clip *clip;
-    SN_TRY(encoding == SN_CLIP_KEYED ? sinew_clip_create(skeleton, &desc, &clip, report)
-                                     : sn_clip_begin(skeleton, &desc, &clip, report));
+    if (encoding == SN_CLIP_CODED) {
+        sn_coded_tracks tracks;
+        SN_TRY(sn_unpack_coded(in, section->version, skeleton, &tracks, report));
+        SN_TRY(sn_clip_create_coded(skeleton, &desc, &tracks, &clip, report));
+        *object = clip;
+        return SINEW_OK;
+    }
+    SN_TRY(sinew_clip_create(skeleton, &desc, &clip, report));
     *object = clip;
-    if (encoding == SN_CLIP_CODED)
-        return sn_unpack_coded(in, section->version, clip, report);
     if (sinew_clip_byte_count(clip) > *section->room)
         return SN_FAIL(report, SINEW_ERROR_LIMIT, "the clips unfold to more than 128 MB and 64 times the file's size");
     *section->room -= sinew_clip_byte_count(clip);

@@ -184,6 +184,18 @@ static void share_tolerance(search *s, float tolerance) {
     s->morph_budget = s->bound * morph_share / (float)maxi(morphs, 1);
 }
 
+static sinew_status make_trial(const search *s, int *segment_length, sinew_clip **trial, sinew_report *report) {
+    const sinew_clip *clip = s->clip;
+    sinew_clip_desc desc = {sizeof desc, clip->name, 0, NULL, clip->event_count, clip->events, clip->duration, 0};
+    sn_pool scratch = sn_pool_make(&clip->pool.allocator);
+    sn_coded_tracks tracks;
+    sinew_status status = sn_signals_encode(&s->signals, segment_length, &scratch, &tracks)
+                              ? sn_clip_create_coded(clip->skeleton, &desc, &tracks, trial, report)
+                              : SN_NO_MEMORY(report);
+    sn_pool_release(&scratch);
+    return status;
+}
+
 static sinew_status run_trials(search *s, float tolerance, sinew_clip **best, float *best_error, sinew_report *report) {
     const sinew_clip *clip = s->clip;
     SN_TRY(sn_signals_make(clip, &s->pool, &s->signals, report));
@@ -191,7 +203,6 @@ static sinew_status run_trials(search *s, float tolerance, sinew_clip **best, fl
         return SN_NO_MEMORY(report);
     measure_sizes(s);
     share_tolerance(s, tolerance);
-    sinew_clip_desc desc = {sizeof desc, clip->name, 0, NULL, clip->event_count, clip->events, clip->duration, 0};
     float bound = s->bound;
     int segment_length = 0;
     for (int t = 0; t < MOST_TRIALS && (t <= FREE_TRIALS || !(*best_error <= bound)); t++) {
@@ -201,11 +212,7 @@ static sinew_status run_trials(search *s, float tolerance, sinew_clip **best, fl
         if (t == SETTLED_TRIAL)
             segment_length = 0;
         sinew_clip *trial;
-        SN_TRY(sn_clip_begin(clip->skeleton, &desc, &trial, report));
-        if (!sn_signals_encode(&s->signals, &segment_length, trial)) {
-            sinew_clip_destroy(trial);
-            return SN_NO_MEMORY(report);
-        }
+        SN_TRY(make_trial(s, &segment_length, &trial, report));
         float error = measure_errors(s, trial);
         bool better = !*best || (*best_error <= bound
                                      ? error <= bound && sinew_clip_byte_count(trial) < sinew_clip_byte_count(*best)

@@ -44,9 +44,9 @@ static inline int signal_width(const sn_signal *signal) { return signal->propert
 float sn_frame_time(const sn_timeline *timeline, int frame);
 sinew_status sn_signals_make(const sinew_clip *clip, sn_pool *pool, sn_signals *signals, sinew_report *report);
 
-/* Gives a clip without motion these signals, at their steps. A segment length of 0 is set to the best, which takes
+/* Quantises the signals at their steps. A segment length of 0 is set to the best, which takes
  * some twenty times as long. False when out of memory. */
-bool sn_signals_encode(const sn_signals *signals, int *segment_length, sinew_clip *clip);
+bool sn_signals_encode(const sn_signals *signals, int *segment_length, sn_pool *pool, sn_coded_tracks *tracks);
 
 sinew_status sn_clip_compress(const sinew_clip *clip, const sn_reach *reach, float tolerance, sinew_clip **compressed,
                               float *error, sinew_report *report);

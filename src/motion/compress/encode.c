@@ -75,18 +75,13 @@ static int best_segment_length(const sn_signals *signals, sn_coded_tracks *track
     return best;
 }
 
-bool sn_signals_encode(const sn_signals *signals, int *segment_length, sinew_clip *clip) {
-    sn_pool scratch = sn_pool_make(&clip->pool.allocator);
-    sn_coded_tracks tracks;
-    count_tracks(signals, &tracks);
-    bool done = sn_coded_tracks_allocate(&tracks, &scratch);
-    if (done) {
-        if (*segment_length == 0)
-            *segment_length = best_segment_length(signals, &tracks);
-        tracks.segment_length = *segment_length;
-        fill_tracks(signals, &tracks);
-        done = sn_coded_build(&tracks, &clip->pool, &clip->coded);
-    }
-    sn_pool_release(&scratch);
-    return done;
+bool sn_signals_encode(const sn_signals *signals, int *segment_length, sn_pool *pool, sn_coded_tracks *tracks) {
+    count_tracks(signals, tracks);
+    if (!sn_coded_tracks_allocate(tracks, pool))
+        return false;
+    if (*segment_length == 0)
+        *segment_length = best_segment_length(signals, tracks);
+    tracks->segment_length = *segment_length;
+    fill_tracks(signals, tracks);
+    return true;
 }

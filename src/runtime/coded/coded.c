@@ -1,6 +1,7 @@
 #include "runtime/coded/coded.h"
 
 #include <assert.h>
+#include <string.h>
 
 static int whole_groups(int tracks) { return SN_GROUP * group_count(tracks); }
 static int column_count(const sn_coded_clip *coded) {
@@ -58,13 +59,14 @@ static int table_count(const sn_coded_clip *coded) {
     return 1 + segment_count(coded->timeline.count, coded->segment_length);
 }
 
-/* Lists where each column's integers lie among the tracks'. A spare lane has NULL. */
-static int32_t **list_columns(const sn_coded_clip *coded, const sn_coded_tracks *tracks, sn_pool *pool) {
-    int32_t **columns = SN_NEW(pool, int32_t *, column_count(coded));
-    for (int t = 0; columns && t < coded->rotation_count + coded->line_count; t++)
-        for (int c = 0; c < component_count(coded, t); c++)
-            columns[sn_coded_column(coded, t, c)] = coded_numbers(tracks, t) + (size_t)c * coded->timeline.count;
-    return columns;
+/* Where a column's integers lie among the tracks'. NULL for a spare lane. */
+static int32_t *numbers_of(const sn_coded_tracks *tracks, int column) {
+    int line = column - 3 * whole_groups(tracks->rotation_count);
+    if (line >= 0)
+        return line < tracks->line_count ? coded_numbers(tracks, tracks->rotation_count + line) : NULL;
+    int track = column / (3 * SN_GROUP) * SN_GROUP + column % SN_GROUP, component = column / SN_GROUP % 3;
+    return track < tracks->rotation_count ? coded_numbers(tracks, track) + (size_t)component * tracks->timeline.count
+                                          : NULL;
 }
 
 static int width_of(const sn_coded_clip *coded, const int32_t *numbers, int table) {
@@ -74,10 +76,10 @@ static int width_of(const sn_coded_clip *coded, const int32_t *numbers, int tabl
     return table == 0 ? sn_key_width(numbers, frames, length) : sn_residual_width(numbers, frames, length, table - 1);
 }
 
-static size_t row_bytes(const sn_coded_clip *coded, int32_t *const *columns, int table) {
+static size_t row_bytes(const sn_coded_clip *coded, const sn_coded_tracks *tracks, int table) {
     size_t bits = 1;
     for (int c = 0; c < column_count(coded); c++)
-        bits += (size_t)width_of(coded, columns[c], table);
+        bits += (size_t)width_of(coded, numbers_of(tracks, c), table);
     return (bits + 7) / 8;
 }
 
@@ -92,74 +94,76 @@ static void put_groups(const sn_coded_tracks *tracks, sn_coded_clip *coded) {
     }
 }
 
-static void put_table(sn_coded_clip *coded, int32_t *const *columns, int index, sn_coded_table *table) {
+static void put_table(sn_coded_clip *coded, const sn_coded_tracks *tracks, int index, sn_coded_table *table) {
     table_frames frames = frames_of(coded, index);
     size_t last_bit = 0, window_bit = 0;
     for (int c = 0; c < column_count(coded); c++) {
-        int width = width_of(coded, columns[c], index);
+        const int32_t *numbers = numbers_of(tracks, c);
+        int width = width_of(coded, numbers, index);
         assert(width <= SN_MAX_WIDTH);
         if (c % SN_WINDOW == 0)
             window_bit = last_bit / 8 * 8;
         for (int row = 0; width > 0 && row < frames.row_count; row++)
             put_number(coded->bytes + table->rows_at + (size_t)row * table->row_bytes, last_bit + 1, width,
-                       columns[c][frame_of(frames, row)]);
+                       numbers[frame_of(frames, row)]);
         last_bit += (size_t)width;
         table->marks[SN_WINDOW + c] = (uint8_t)((last_bit - window_bit) | (width > 0 ? SN_MARK_FILLED : 0));
     }
 }
 
-static bool build(const sn_coded_tracks *tracks, sn_pool *pool, sn_pool *scratch, sn_coded_clip *coded) {
-    int32_t **columns = list_columns(coded, tracks, scratch);
-    size_t *strides = SN_RAW(scratch, size_t, table_count(coded));
-    if (scratch->failed)
-        return false;
-    int groups = group_count(coded->rotation_count) + group_count(coded->line_count) + group_count(coded->still_count);
-    coded->tables_at = (uint32_t)(groups * sizeof(sn_coded_group));
-    coded->table_bytes = (uint32_t)(sizeof(sn_coded_table) + SN_WINDOW + column_count(coded));
-    uint64_t rows_at = coded->tables_at + (uint64_t)table_count(coded) * coded->table_bytes;
-    uint64_t byte_count = rows_at + SN_CODED_PADDING;
-    for (int t = 0; t < table_count(coded); t++) {
-        strides[t] = row_bytes(coded, columns, t);
-        byte_count += (uint64_t)strides[t] * (uint64_t)frames_of(coded, t).row_count;
-    }
-    coded->byte_count = (uint32_t)byte_count;
-    coded->timeline.times = SN_COPY(pool, tracks->timeline.times, tracks->timeline.count);
-    coded->bytes = byte_count <= UINT32_MAX ? SN_NEW(pool, uint8_t, byte_count) : NULL;
-    if (!coded->bytes || pool->failed)
-        return false;
-    put_groups(tracks, coded);
-    for (int t = 0; t < table_count(coded); t++) {
-        sn_coded_table *table = (void *)(coded->bytes + coded->tables_at + (size_t)t * coded->table_bytes);
-        table->rows_at = (uint32_t)rows_at;
-        table->row_bytes = (uint32_t)strides[t];
-        put_table(coded, columns, t, table);
-        rows_at += strides[t] * (size_t)frames_of(coded, t).row_count;
-    }
-    return true;
-}
-
-bool sn_coded_build(const sn_coded_tracks *tracks, sn_pool *pool, sn_coded_clip *coded) {
+/* All but the bytes. `byte_count` is that of the groups and the tables. */
+static sn_coded_clip outline(const sn_coded_tracks *tracks) {
     assert(tracks->segment_length >= 1 && tracks->segment_length <= SN_MAX_SEGMENT);
     assert((coded_component_count(tracks) > 0) == (tracks->timeline.count > 1));
-    *coded = (sn_coded_clip){.timeline = tracks->timeline,
-                             .segment_length = tracks->segment_length,
-                             .rotation_count = tracks->rotation_count,
-                             .line_count = tracks->line_count,
-                             .still_count = tracks->still_count};
-    sn_pool scratch = sn_pool_make(&pool->allocator);
-    bool done = build(tracks, pool, &scratch, coded);
-    sn_pool_release(&scratch);
-    return done;
+    /* So every offset fits 32 bits. The worst is one float with a key at each frame, at 28 bytes a frame. */
+    assert((uint64_t)tracks->timeline.count * (uint64_t)coded_component_count(tracks) <= SN_MAX_NUMBERS);
+    sn_coded_clip coded = {.timeline = tracks->timeline,
+                           .segment_length = tracks->segment_length,
+                           .rotation_count = tracks->rotation_count,
+                           .line_count = tracks->line_count,
+                           .still_count = tracks->still_count};
+    int groups = group_count(coded.rotation_count) + group_count(coded.line_count) + group_count(coded.still_count);
+    coded.tables_at = (uint32_t)(groups * sizeof(sn_coded_group));
+    coded.table_bytes = (uint32_t)(sizeof(sn_coded_table) + SN_WINDOW + column_count(&coded));
+    coded.byte_count = coded.tables_at + (uint32_t)table_count(&coded) * coded.table_bytes;
+    return coded;
 }
 
-static void read_table(const sn_coded_clip *coded, int index, int32_t *const *columns) {
+size_t sn_coded_byte_count(const sn_coded_tracks *tracks) {
+    sn_coded_clip coded = outline(tracks);
+    size_t count = coded.byte_count + sn_timeline_bytes(&coded.timeline) + SN_CODED_PADDING;
+    for (int t = 0; t < table_count(&coded); t++)
+        count += row_bytes(&coded, tracks, t) * (size_t)frames_of(&coded, t).row_count;
+    return count;
+}
+
+void sn_coded_build(const sn_coded_tracks *tracks, uint8_t *bytes, sn_coded_clip *coded) {
+    *coded = outline(tracks);
+    coded->bytes = bytes;
+    put_groups(tracks, coded);
+    size_t time_bytes = sn_timeline_bytes(&coded->timeline);
+    if (time_bytes > 0)
+        coded->timeline.times = memcpy(bytes + coded->byte_count, tracks->timeline.times, time_bytes);
+    coded->byte_count += (uint32_t)time_bytes;
+    for (int t = 0; t < table_count(coded); t++) {
+        sn_coded_table *table = (void *)(bytes + coded->tables_at + (size_t)t * coded->table_bytes);
+        table->rows_at = coded->byte_count;
+        table->row_bytes = (uint32_t)row_bytes(coded, tracks, t);
+        put_table(coded, tracks, t, table);
+        coded->byte_count += table->row_bytes * (uint32_t)frames_of(coded, t).row_count;
+    }
+    coded->byte_count += SN_CODED_PADDING;
+}
+
+static void read_table(const sn_coded_clip *coded, int index, const sn_coded_tracks *tracks) {
     const sn_coded_table *table = index == 0 ? key_table(coded) : residual_table(coded, index - 1);
     table_frames frames = frames_of(coded, index);
     size_t bit = 1;
     for (int c = 0; c < column_count(coded); c++) {
         int width = window_field(table_marks(table) + c - c % SN_WINDOW, c % SN_WINDOW).width;
-        for (int row = 0; columns[c] && row < frames.row_count; row++)
-            columns[c][frame_of(frames, row)] = get_number(table_row(coded, table, row), bit, width);
+        int32_t *numbers = numbers_of(tracks, c);
+        for (int row = 0; numbers && row < frames.row_count; row++)
+            numbers[frame_of(frames, row)] = get_number(table_row(coded, table, row), bit, width);
         bit += (size_t)width;
     }
 }
@@ -170,14 +174,13 @@ bool sn_coded_expand(const sn_coded_clip *coded, sn_pool *pool, sn_coded_tracks 
                                 .rotation_count = coded->rotation_count,
                                 .line_count = coded->line_count,
                                 .still_count = coded->still_count};
-    int32_t **columns = sn_coded_tracks_allocate(tracks, pool) ? list_columns(coded, tracks, pool) : NULL;
-    if (!columns)
+    if (!sn_coded_tracks_allocate(tracks, pool))
         return false;
     for (int t = 0; t < coded_track_count(tracks); t++) {
         tracks->slots[t] = sn_coded_slot(coded, t);
         tracks->steps[t] = sn_coded_step(coded, t);
     }
     for (int t = 0; t < table_count(coded); t++)
-        read_table(coded, t, columns);
+        read_table(coded, t, tracks);
     return true;
 }

@@ -31,7 +31,7 @@ typedef struct sn_coded_table {
 } sn_coded_table;
 
 typedef struct sn_coded_clip {
-    uint8_t *bytes; /* The groups, in the order of tracks.h; the tables; their rows. NULL in a plain clip. */
+    uint8_t *bytes; /* The groups, in the order of tracks.h; the tables; the times; the rows. Or NULL. */
     sn_timeline timeline;
     int segment_length;
     int rotation_count, line_count, still_count;
@@ -71,8 +71,10 @@ float sn_coded_step(const sn_coded_clip *coded, int track);
 int sn_coded_column(const sn_coded_clip *coded, int track, int component);
 sn_field sn_coded_field(const sn_coded_table *table, int column);
 
-/* Copies all that it needs into `pool`. False when out of memory, or when the rows would exceed 4 GB. */
-bool sn_coded_build(const sn_coded_tracks *tracks, sn_pool *pool, sn_coded_clip *coded);
+/* The size of the `bytes` that these tracks need. */
+size_t sn_coded_byte_count(const sn_coded_tracks *tracks);
+/* Lays the tracks out in that many bytes, which are zero before. */
+void sn_coded_build(const sn_coded_tracks *tracks, uint8_t *bytes, sn_coded_clip *coded);
 /* The reverse. The tracks share the clip's times. False when out of memory. */
 bool sn_coded_expand(const sn_coded_clip *coded, sn_pool *pool, sn_coded_tracks *tracks);
 

@@ -100,12 +100,13 @@ static bool tracks_are_sound(const sn_coded_tracks *tracks, const sinew_skeleton
     return (coded_component_count(tracks) > 0) == (tracks->timeline.count > 1);
 }
 
-sinew_status sn_unpack_coded(sn_reader *in, uint32_t version, sinew_clip *clip, sinew_report *report) {
-    sn_coded_tracks tracks = {0};
-    if (!read_timeline(in, &tracks.timeline))
+sinew_status sn_unpack_coded(sn_reader *in, uint32_t version, const sinew_skeleton *skeleton, sn_coded_tracks *tracks,
+                             sinew_report *report) {
+    *tracks = (sn_coded_tracks){0};
+    if (!read_timeline(in, &tracks->timeline))
         return SN_FAIL(report, SINEW_ERROR_INPUT, "its times are out of range");
-    SN_TRY(version == 1 ? sn_unpack_midpoints(in, &tracks, report) : read_tracks(in, &tracks, report));
-    if (!tracks_are_sound(&tracks, clip->skeleton))
+    SN_TRY(version == 1 ? sn_unpack_midpoints(in, tracks, report) : read_tracks(in, tracks, report));
+    if (!tracks_are_sound(tracks, skeleton))
         return SN_FAIL(report, SINEW_ERROR_INPUT, "the places or the steps of its tracks are out of range");
-    return sn_coded_build(&tracks, &clip->pool, &clip->coded) ? SINEW_OK : SN_NO_MEMORY(report);
+    return SINEW_OK;
 }

@@ -8,8 +8,9 @@
 
 enum { SN_WIDTH_BITS = 5 }; /* Of a width in the stream of integers. */
 
-/* Gives a clip without motion the tracks of a section of that version. */
-sinew_status sn_unpack_coded(sn_reader *in, uint32_t version, sinew_clip *clip, sinew_report *report);
+/* Reads and checks the tracks of a section of that version, into the reader's pool. */
+sinew_status sn_unpack_coded(sn_reader *in, uint32_t version, const sinew_skeleton *skeleton, sn_coded_tracks *tracks,
+                             sinew_report *report);
 
 /* unpack_midpoints.c. Reads what follows the timeline in version 1, which `tracks` has already. Its slots and steps are
  * left for the caller to check. */

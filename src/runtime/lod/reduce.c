@@ -23,8 +23,9 @@ static const sinew_track *column_track(const sn_clip_rows *rows, const float *co
     return track;
 }
 
-static sinew_status reduce_rows(const sinew_lod *lod, const sinew_clip *full, sinew_clip *clip, sn_pool *scratch,
-                                sinew_report *report) {
+static sinew_status reduce_rows(const sinew_lod *lod, const sinew_clip *full, const sinew_clip_desc *desc,
+                                sinew_clip **reduced, sn_pool *scratch, sinew_report *report) {
+    SN_TRY(sn_clip_begin(lod->skeleton, desc, reduced, report));
     sn_track_curve *curves = SN_NEW(scratch, sn_track_curve, lod->skeleton->float_count);
     for (const sn_clip_rows *rows = full->rows; curves && rows != SN_PAST(full->rows, full->rows_count); rows++) {
         const float *at = rows->frames;
@@ -36,13 +37,14 @@ static sinew_status reduce_rows(const sinew_lod *lod, const sinew_clip *full, si
             at += width * SN_ROW;
         }
     }
-    return scratch->failed ? SN_NO_MEMORY(report) : sn_clip_build_curves(clip, curves, report);
+    return scratch->failed ? SN_NO_MEMORY(report) : sn_clip_build_curves(*reduced, curves, report);
 }
 
-static bool reduce_coded(const sinew_lod *lod, const sn_coded_clip *full, sinew_clip *clip, sn_pool *scratch) {
+static sinew_status reduce_coded(const sinew_lod *lod, const sn_coded_clip *full, const sinew_clip_desc *desc,
+                                 sinew_clip **reduced, sn_pool *scratch, sinew_report *report) {
     sn_coded_tracks all;
     if (!sn_coded_expand(full, scratch, &all))
-        return false;
+        return SN_NO_MEMORY(report);
     sn_coded_tracks kept = all;
     kept.rotation_count = kept.line_count = kept.still_count = 0;
     for (int t = 0; t < coded_track_count(&all); t++) {
@@ -63,7 +65,7 @@ static bool reduce_coded(const sinew_lod *lod, const sn_coded_clip *full, sinew_
     }
     if (coded_component_count(&kept) == 0)
         kept.timeline = (sn_timeline){.count = 1};
-    return sn_coded_build(&kept, &clip->pool, &clip->coded);
+    return sn_clip_create_coded(lod->skeleton, desc, &kept, reduced, report);
 }
 
 sinew_status sn_lod_reduce(const sinew_lod *lod, const sinew_clip *full, sinew_clip **reduced, sinew_report *report) {
@@ -72,13 +74,9 @@ sinew_status sn_lod_reduce(const sinew_lod *lod, const sinew_clip *full, sinew_c
     desc.duration = full->duration;
     desc.event_count = full->event_count;
     desc.events = full->events;
-    SN_TRY(sn_clip_begin(lod->skeleton, &desc, reduced, report));
     sn_pool scratch = sn_pool_make(&lod->pool.allocator);
-    sinew_status status = SINEW_OK;
-    if (!clip_is_coded(full))
-        status = reduce_rows(lod, full, *reduced, &scratch, report);
-    else if (!reduce_coded(lod, &full->coded, *reduced, &scratch))
-        status = SN_NO_MEMORY(report);
+    sinew_status status = clip_is_coded(full) ? reduce_coded(lod, &full->coded, &desc, reduced, &scratch, report)
+                                              : reduce_rows(lod, full, &desc, reduced, &scratch, report);
     sn_pool_release(&scratch);
     return status;
 }

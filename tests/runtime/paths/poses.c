@@ -237,9 +237,10 @@ static void check_coded_clip(const sinew_skeleton *skeleton, int width, int coun
     for (int c = 0; c < 4 * count; c++)
         any_component(&tracks, width, tracks.numbers + c * frames, values + c * frames);
     sinew_clip clip = {.skeleton = skeleton};
-    must(sn_coded_build(&tracks, &pool, &clip.coded) && sn_coded_expand(&clip.coded, &pool, &again)
-             ? SINEW_OK
-             : SINEW_ERROR_MEMORY);
+    size_t byte_count = sn_coded_byte_count(&tracks);
+    sn_coded_build(&tracks, SN_NEW(&pool, uint8_t, byte_count), &clip.coded);
+    expect("bytes used", clip.coded.byte_count, (double)byte_count, 0);
+    must(sn_coded_expand(&clip.coded, &pool, &again) ? SINEW_OK : SINEW_ERROR_MEMORY);
     expect("integers read back", memcmp(again.numbers, tracks.numbers, sizeof(int32_t) * 4 * count * frames), 0, 0);
 
     sinew_pose *pose = any_pose(skeleton);
