@@ -153,7 +153,7 @@ sinew_status sn_rig_finish(sinew_armature *armature, sinew_model *draft, const s
     SN_TRY(read_bind_options(draft, options, pool, &bind, report));
     SN_TRY(cut_base(armature, draft, options, pool, &base, report));
     /* The fit has measured this very scene, unless a base has been cut off since. */
-    const sn_span *span = armature->has_span && base.mesh_count == 0 ? &armature->span : NULL;
+    const sn_height_range *span = armature->has_span && base.mesh_count == 0 ? &armature->span : NULL;
     SN_TRY(sn_armature_attach(armature, draft, options, span, nodes, report));
     if (!(options->finish & SINEW_RIG_DROP_BASE))
         unskin_base(draft, &base);

@@ -27,7 +27,7 @@ struct sinew_armature {
     int doubtful_joint;
     /* What the fit saw, in world space. A skeleton that was not fitted has none of it. */
     bool has_span;
-    sn_span span; /* Of the scene along `up`. */
+    sn_height_range span; /* Of the scene along `up`. */
     sn_packing packing;
     sn_part_sample *part_samples; /* SN_PART_SAMPLES of them, for a creature; else NULL. */
 };
@@ -57,7 +57,7 @@ sinew_status sn_rig_check_bare(const sinew_model *model, const sinew_rig_options
 /* Attaches in place, and may leave the model broken on failure. `span` is the scene's along the armature's up, or NULL
  * where it is yet to be measured. `nodes`, unless NULL, takes each joint's node. */
 sinew_status sn_armature_attach(const sinew_armature *armature, sinew_model *draft, const sinew_rig_options *options,
-                                const sn_span *span, int *nodes, sinew_report *report);
+                                const sn_height_range *span, int *nodes, sinew_report *report);
 
 /* A new skeleton in a model, and the nodes that were there before it. */
 typedef struct sn_succession {

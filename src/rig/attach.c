@@ -45,7 +45,7 @@ static void warn_if_astray(const attachment *a, const sn_surface *surface) {
                          sn_model_label(a->model), outside, count);
 }
 
-static sn_span measure_span(const sn_surface *surface, vec3 up) {
+static sn_height_range measure_span(const sn_surface *surface, vec3 up) {
     sn_volume_input mesh = {.positions = surface->positions,
                             .triangles = (const uint32_t(*)[3])surface->triangles,
                             .vertex_count = surface->vertex_count,
@@ -54,14 +54,14 @@ static sn_span measure_span(const sn_surface *surface, vec3 up) {
     return sn_kept_span(&mesh, &kept, up);
 }
 
-static sinew_status find_placement(attachment *a, const sinew_rig_options *options, const sn_span *known) {
+static sinew_status find_placement(attachment *a, const sinew_rig_options *options, const sn_height_range *known) {
     const sinew_armature *armature = a->armature;
     sn_surface surface;
     SN_TRY(sn_surface_gather(a->model, &a->frame, SN_SURFACE_SCENE, a->pool, &surface, a->report));
     if (!surface.vertex_count)
         return SN_FAIL(a->report, SINEW_ERROR_INPUT, "%s: the scene has no mesh", sn_model_label(a->model));
     warn_if_astray(a, &surface);
-    sn_span span = known ? *known : measure_span(&surface, armature->up);
+    sn_height_range span = known ? *known : measure_span(&surface, armature->up);
     sn_pool_free(a->pool, surface.positions);
     sn_pool_free(a->pool, surface.triangles);
     float scale = options->height > 0 ? options->height / (span.top - span.floor) : 1;
@@ -205,7 +205,7 @@ static bool has_deforming_joint(const sinew_armature *armature) {
     return false;
 }
 
-static sinew_status attach(attachment *a, const sinew_rig_options *options, const sn_span *span, int *nodes) {
+static sinew_status attach(attachment *a, const sinew_rig_options *options, const sn_height_range *span, int *nodes) {
     sinew_model *model = a->model;
     if (!has_deforming_joint(a->armature))
         return SN_FAIL(a->report, SINEW_ERROR_INPUT, "the skeleton has no joint that deforms");
@@ -232,7 +232,7 @@ static sinew_status attach(attachment *a, const sinew_rig_options *options, cons
 }
 
 sinew_status sn_armature_attach(const sinew_armature *armature, sinew_model *draft, const sinew_rig_options *options,
-                                const sn_span *span, int *nodes, sinew_report *report) {
+                                const sn_height_range *span, int *nodes, sinew_report *report) {
     sn_pool pool = sn_model_scratch(draft);
     attachment a = {.armature = armature, .model = draft, .pool = &pool, .report = report};
     sinew_status status = attach(&a, options, span, nodes);

@@ -178,12 +178,12 @@ sn_kept sn_find_debris(const sn_volume_input *mesh) { return close_in(mesh, fals
 
 sn_kept sn_find_one_figure(const sn_volume_input *mesh, const vec3 *near) { return close_in(mesh, true, near); }
 
-static sn_span widened(sn_span span, float height) {
-    return (sn_span){minf(span.floor, height), maxf(span.top, height)};
+static sn_height_range widened(sn_height_range span, float height) {
+    return (sn_height_range){minf(span.floor, height), maxf(span.top, height)};
 }
 
-sn_span sn_kept_span(const sn_volume_input *mesh, const sn_kept *kept, vec3 up) {
-    sn_span span = {INFINITY, -INFINITY};
+sn_height_range sn_kept_span(const sn_volume_input *mesh, const sn_kept *kept, vec3 up) {
+    sn_height_range span = {INFINITY, -INFINITY};
     for (int v = 0; v < mesh->vertex_count && mesh->triangle_count == 0; v++)
         span = widened(span, v3_dot(mesh->positions[v], up));
     for (int t = 0; t < mesh->triangle_count; t++) {

@@ -12,9 +12,9 @@ typedef struct sn_kept {
 } sn_kept;
 
 /* The lowest and the highest that something reaches along a direction. */
-typedef struct sn_span {
+typedef struct sn_height_range {
     float floor, top;
-} sn_span;
+} sn_height_range;
 
 /* Leaves out the specks: pieces of little area that lie beyond the rest along one of the axes. */
 sn_kept sn_find_debris(const sn_volume_input *mesh);
@@ -22,7 +22,7 @@ sn_kept sn_find_debris(const sn_volume_input *mesh);
 sn_kept sn_find_one_figure(const sn_volume_input *mesh, const vec3 *near);
 /* Of the kept triangles. A speck, or a vertex that no triangle uses, is neither a sole nor a crown. A mesh without any
  * triangles is measured by its vertices. */
-sn_span sn_kept_span(const sn_volume_input *mesh, const sn_kept *kept, vec3 up);
+sn_height_range sn_kept_span(const sn_volume_input *mesh, const sn_kept *kept, vec3 up);
 
 static inline bool keeps_triangle(const sn_volume_input *mesh, sn_bounds box, int triangle) {
     return bounds_contain(box, mesh->positions[mesh->triangles[triangle][0]]);

@@ -241,7 +241,8 @@ static void check_coded_clip(const sinew_skeleton *skeleton, int width, int coun
     sn_coded_build(&tracks, SN_NEW(&pool, uint8_t, byte_count), &clip.coded);
     expect("bytes used", clip.coded.byte_count, (double)byte_count, 0);
     must(sn_coded_expand(&clip.coded, &pool, &again) ? SINEW_OK : SINEW_ERROR_MEMORY);
-    expect("integers read back", memcmp(again.numbers, tracks.numbers, sizeof(int32_t) * 4 * count * frames), 0, 0);
+    expect("integers read back", memcmp(again.numbers, tracks.numbers, sizeof(int32_t) * 4 * count * frames) == 0, true,
+           0);
 
     sinew_pose *pose = any_pose(skeleton);
     for (int f = 0; f < frames - 1; f++) {
