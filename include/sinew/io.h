@@ -47,9 +47,8 @@ typedef struct sinew_save_options {
 typedef enum sinew_format_trait {
     SINEW_FORMAT_READ = 1,
     SINEW_FORMAT_WRITTEN = 2,
-    SINEW_FORMAT_SURFACES =
-        4,                  /* Its files may hold a surface to rig. A robot's description and a solid do not count. */
-    SINEW_FORMAT_CLIPS = 8, /* They may hold clips. */
+    SINEW_FORMAT_SURFACES = 4, /* Its files may hold a surface to rig. Robots and solids do not count. */
+    SINEW_FORMAT_CLIPS = 8,    /* They may hold clips. */
     SINEW_FORMAT_ONE_CLIP = 16 /* It is made for one clip, which the options' `clip` chooses. */
 } sinew_format_trait;
 

@@ -1,4 +1,4 @@
-/* Quantises signals at their steps, with the length of segment that takes the fewest bits. */
+/* Quantises signals at their steps, with the length of segment that takes the fewest bytes. */
 #include "motion/compress/compress.h"
 
 enum { ROTATIONS, LINES, STILLS, AT_REST };
@@ -44,21 +44,6 @@ static void fill_tracks(const sn_signals *signals, sn_coded_tracks *tracks) {
     }
 }
 
-/* Of the integers, and of the mark that each column has in each table. */
-static size_t count_bits(const sn_coded_tracks *tracks) {
-    int frames = tracks->timeline.count, length = tracks->segment_length, segments = segment_count(frames, length);
-    int columns = SN_GROUP * (3 * group_count(tracks->rotation_count) + group_count(tracks->line_count));
-    size_t bits = 8 * (sizeof(sn_coded_table) + SN_WINDOW + (size_t)columns) * (size_t)segments;
-    for (int c = 0; c < coded_component_count(tracks); c++) {
-        const int32_t *numbers = tracks->numbers + (size_t)c * frames;
-        bits += (size_t)(segments + 1) * (size_t)sn_key_width(numbers, frames, length);
-        for (int s = 0; s < segments; s++)
-            bits +=
-                (size_t)((segment_intervals(frames, length, s) - 1) * sn_residual_width(numbers, frames, length, s));
-    }
-    return bits;
-}
-
 /* Short segments follow the motion closely, and long ones have fewer keys and marks. */
 static int best_segment_length(const sn_signals *signals, sn_coded_tracks *tracks) {
     int best = 1;
@@ -66,9 +51,9 @@ static int best_segment_length(const sn_signals *signals, sn_coded_tracks *track
     for (int length = 2; length <= SN_MAX_SEGMENT && length < tracks->timeline.count; length += 1 + length / 12) {
         tracks->segment_length = length;
         fill_tracks(signals, tracks);
-        size_t bits = count_bits(tracks);
-        if (bits < fewest) {
-            fewest = bits;
+        size_t bytes = sn_coded_byte_count(tracks);
+        if (bytes < fewest) {
+            fewest = bytes;
             best = length;
         }
     }
