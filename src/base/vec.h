@@ -27,6 +27,13 @@ static inline float radiansf(float degrees) { return degrees * (SN_PIF / 180); }
 static inline int mini(int a, int b) { return a < b ? a : b; }
 static inline int maxi(int a, int b) { return a > b ? a : b; }
 static inline int clampi(int x, int low, int high) { return mini(maxi(x, low), high); }
+/* The index of the greatest value: the first of equals, and 0 where there is none. */
+static inline int argmaxf(const float *values, int count) {
+    int best = 0;
+    for (int i = 1; i < count; i++)
+        best = values[i] > values[best] ? i : best;
+    return best;
+}
 static inline float smoothstepf(float low, float high, float x) {
     float t = clampf((x - low) / (high - low), 0, 1);
     return t * t * (3 - 2 * t);

@@ -15,14 +15,8 @@ typedef struct bumps {
     float radius2;
 } bumps;
 
-static int heaviest(const sn_carriers *skin) {
-    int best = 0;
-    for (int i = 1; i < skin->count; i++)
-        best = skin->weights[i] > skin->weights[best] ? i : best;
-    return best;
-}
+static int heaviest(const sn_carriers *skin) { return argmaxf(skin->weights, skin->count); }
 
-/* How far a vertex is from being carried by one joint alone. */
 static float blending(const sn_carriers *skin) { return skin->count ? 1 - skin->weights[heaviest(skin)] : 0; }
 
 /* Position counts too, so that the two sides of a limb can bulge apart. */

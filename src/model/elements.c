@@ -189,6 +189,14 @@ void sn_mesh_drop_empty_primitives(sn_mesh *mesh) {
     mesh->primitive_count = kept;
 }
 
+void sn_mesh_drop_weights(sn_mesh *mesh) {
+    for (int p = 0; p < mesh->primitive_count; p++) {
+        mesh->primitives[p].influence_count = 0;
+        mesh->primitives[p].joints = NULL;
+        mesh->primitives[p].weights = NULL;
+    }
+}
+
 bool sn_node_has_camera_or_light(const sn_node *node) {
     return carried_member(node->carried, "camera") || sn_extension_get(node->carried, "KHR_lights_punctual");
 }

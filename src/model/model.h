@@ -189,6 +189,8 @@ void sn_mesh_transform(sn_mesh *mesh, const affine *map);
 void sn_vertex_transform(sn_primitive *primitive, int target_count, int vertex, const affine *map);
 /* Takes out the primitives that have no vertex. */
 void sn_mesh_drop_empty_primitives(sn_mesh *mesh);
+/* Leaves it with no joints and weights. Their memory stays with the model. */
+void sn_mesh_drop_weights(sn_mesh *mesh);
 /* Of its positions, its normals and its targets' positions. */
 bool sn_mesh_is_finite(const sn_mesh *mesh);
 

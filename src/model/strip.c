@@ -164,10 +164,8 @@ bool sn_model_strip_rig(sinew_model *model, const bool *stilled, sn_pool *scratc
             sn_primitive *primitive = &model->meshes[m].primitives[p];
             sn_pool_free(&model->pool, primitive->joints);
             sn_pool_free(&model->pool, primitive->weights);
-            primitive->joints = NULL;
-            primitive->weights = NULL;
-            primitive->influence_count = 0;
         }
+        sn_mesh_drop_weights(&model->meshes[m]);
     }
     bool had_skin = model->skin_count > 0;
     sn_model_drop_skins(model);

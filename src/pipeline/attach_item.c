@@ -66,11 +66,7 @@ static sinew_status flatten_item(dressing *d) {
             return SN_NO_MEMORY(d->report);
         sn_mesh *mesh = &item->meshes[node->mesh];
         sn_mesh_transform(mesh, map);
-        for (sn_primitive *p = mesh->primitives; p != SN_PAST(mesh->primitives, mesh->primitive_count); p++) {
-            p->influence_count = 0;
-            p->joints = NULL;
-            p->weights = NULL;
-        }
+        sn_mesh_drop_weights(mesh);
         count++;
     }
     sn_model_drop_skins(item);

@@ -76,13 +76,8 @@ static sinew_status cut_base(sinew_armature *armature, sinew_model *draft, const
 static void unskin_base(sinew_model *draft, const sn_base *base) {
     for (const sn_base_mesh *each = base->meshes; each != SN_PAST(base->meshes, base->mesh_count); each++) {
         sn_node *node = &draft->nodes[each->node];
-        const sn_mesh *mesh = &draft->meshes[node->mesh];
         node->skin = -1;
-        for (sn_primitive *p = mesh->primitives; p != SN_PAST(mesh->primitives, mesh->primitive_count); p++) {
-            p->influence_count = 0;
-            p->joints = NULL;
-            p->weights = NULL;
-        }
+        sn_mesh_drop_weights(&draft->meshes[node->mesh]);
     }
 }
 

@@ -42,13 +42,6 @@ static void search(sn_body *body, float *costs, int *parents, metric by) {
     }
 }
 
-static int greatest(const float *values, int count) {
-    int best = 0;
-    for (int i = 1; i < count; i++)
-        best = values[i] > values[best] ? i : best;
-    return best;
-}
-
 void sn_body_find_paths(sn_body *body, vec3 root) {
     for (int v = 0; v < body->voxel_count; v++) {
         body->costs[v] = INFINITY;
@@ -78,7 +71,7 @@ sn_curve sn_body_path(const sn_body *body, vec3 from) {
 
 sn_curve sn_body_longest_path(sn_body *body, vec3 root) {
     sn_body_find_paths(body, root);
-    return sn_body_path(body, body->voxels[greatest(body->costs, body->voxel_count)].position);
+    return sn_body_path(body, body->voxels[argmaxf(body->costs, body->voxel_count)].position);
 }
 
 /* Adds the inscribed spheres along the path from `tip` to what is covered. `distances` has each voxel's distance from
@@ -106,7 +99,7 @@ bool sn_body_find_branches(sn_body *body, vec3 root, float least_prominence, sn_
         distances[v] = INFINITY;
     cover_path(body, distances, sn_body_nearest(body, root));
     for (body->branch_count = 0; body->branch_count < SN_MOST_BRANCHES; body->branch_count++) {
-        int tip = greatest(distances, body->voxel_count);
+        int tip = argmaxf(distances, body->voxel_count);
         assert(isfinite(distances[tip])); /* The solid is connected. */
         if (distances[tip] < least_prominence && body->branch_count > 0)
             break;

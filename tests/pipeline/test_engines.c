@@ -3,6 +3,7 @@
 
 #include "model/helper.h"
 #include "people.h"
+#include "support/scene.h"
 
 static sinew_model *conformed(const sinew_model *model, sinew_engine engine) {
     sinew_model *copy;
@@ -12,19 +13,11 @@ static sinew_model *conformed(const sinew_model *model, sinew_engine engine) {
     return copy;
 }
 
-static sn_surface skin_at(const sinew_model *model, int clip, float time, sn_pool *pool) {
-    sn_frame frame;
-    sn_surface surface;
-    require(sn_frame_make(model, pool, &frame));
-    sn_frame_sample(model, clip, time, &frame);
-    assert_ok(sn_surface_gather(model, &frame, SN_SURFACE_SCENE, pool, &surface, test_report()));
-    return surface;
-}
-
 /* Skin that several joints share moves a little when the rest pose changes. */
 static void assert_same_walk(const sinew_model *got, const sinew_model *wanted, float scale) {
     sn_pool pool = sn_pool_make(NULL);
-    sn_surface a = skin_at(got, 0, key_time(wanted), &pool), b = skin_at(wanted, 0, key_time(wanted), &pool);
+    sn_surface a = scene_surface(got, 0, key_time(wanted), &pool),
+               b = scene_surface(wanted, 0, key_time(wanted), &pool);
     assert_int_equal(a.vertex_count, b.vertex_count);
     int exact = 0;
     for (int v = 0; v < a.vertex_count; v++) {

@@ -33,20 +33,13 @@ static void choose_plan(const sn_prior *prior, sn_recognition *recognition) {
     recognition->plan_chance = most / maxf(total, 1e-30f);
 }
 
-static int greatest(const float *values, int count) {
-    int best = 0;
-    for (int i = 1; i < count; i++)
-        best = values[i] > values[best] ? i : best;
-    return best;
-}
-
 static void gather_votes(sn_look *look, float radius, const affine *to_figure, int seen, sn_vote *votes) {
     static const float LEAST_LOG_SPREAD = -5, MOST_LOG_SPREAD = 1; /* Of a spread in the survey's radii. */
     float *say = look->output.patches.say[seen], total = 0;
     float(*offsets)[SN_PATCHES] = look->output.patches.offsets[seen];
     sn_log_softmax(say, SN_PATCHES);
     for (sn_vote *vote = votes; vote < votes + SN_VOTES_A_VIEW; vote++) {
-        int p = greatest(say, SN_PATCHES);
+        int p = argmaxf(say, SN_PATCHES);
         vec3 offset = sn_look_vector(look, v3(offsets[0][p], offsets[1][p], offsets[2][p]));
         vote->place = affine_point(to_figure, v3_madd(look->places[p], offset, SN_OFFSET_UNIT * radius));
         vote->spread = radius * expf(clampf(look->output.patches.log_spread[seen][p] + SN_USUAL_LOG_SPREAD,

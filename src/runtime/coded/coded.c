@@ -7,7 +7,6 @@ static int whole_groups(int tracks) { return SN_GROUP * group_count(tracks); }
 static int column_count(const sn_coded_clip *coded) {
     return 3 * whole_groups(coded->rotation_count) + whole_groups(coded->line_count);
 }
-static int component_count(const sn_coded_clip *coded, int track) { return track < coded->rotation_count ? 3 : 1; }
 
 /* Counted through all the groups. Each kind of track starts a new one. */
 static int lane_of(const sn_coded_clip *coded, int track) {
@@ -28,7 +27,7 @@ float sn_coded_step(const sn_coded_clip *coded, int track) {
 }
 
 int sn_coded_column(const sn_coded_clip *coded, int track, int component) {
-    assert(track < coded->rotation_count + coded->line_count && component < component_count(coded, track));
+    assert(track < coded->rotation_count + coded->line_count && component < (track < coded->rotation_count ? 3 : 1));
     if (track < coded->rotation_count)
         return (3 * (track / SN_GROUP) + component) * SN_GROUP + track % SN_GROUP;
     return 3 * whole_groups(coded->rotation_count) + track - coded->rotation_count;
@@ -94,20 +93,34 @@ static void put_groups(const sn_coded_tracks *tracks, sn_coded_clip *coded) {
     }
 }
 
-static void put_table(sn_coded_clip *coded, const sn_coded_tracks *tracks, int index, sn_coded_table *table) {
-    table_frames frames = frames_of(coded, index);
+static int column_width(const sn_coded_table *table, int column) {
+    return window_field(table_marks(table) + column - column % SN_WINDOW, column % SN_WINDOW).width;
+}
+
+/* Sets the size of its rows too. */
+static void put_marks(const sn_coded_clip *coded, const sn_coded_tracks *tracks, int index, sn_coded_table *table) {
     size_t last_bit = 0, window_bit = 0;
     for (int c = 0; c < column_count(coded); c++) {
-        const int32_t *numbers = numbers_of(tracks, c);
-        int width = width_of(coded, numbers, index);
+        int width = width_of(coded, numbers_of(tracks, c), index);
         assert(width <= SN_MAX_WIDTH);
         if (c % SN_WINDOW == 0)
             window_bit = last_bit / 8 * 8;
-        for (int row = 0; width > 0 && row < frames.row_count; row++)
-            put_number(coded->bytes + table->rows_at + (size_t)row * table->row_bytes, last_bit + 1, width,
-                       numbers[frame_of(frames, row)]);
         last_bit += (size_t)width;
         table->marks[SN_WINDOW + c] = (uint8_t)((last_bit - window_bit) | (width > 0 ? SN_MARK_FILLED : 0));
+    }
+    table->row_bytes = (uint32_t)(last_bit / 8 + 1);
+}
+
+static void put_rows(sn_coded_clip *coded, const sn_coded_tracks *tracks, int index, const sn_coded_table *table) {
+    table_frames frames = frames_of(coded, index);
+    size_t bit = 1;
+    for (int c = 0; c < column_count(coded); c++) {
+        int width = column_width(table, c);
+        const int32_t *numbers = numbers_of(tracks, c);
+        for (int row = 0; numbers && width > 0 && row < frames.row_count; row++)
+            put_number(coded->bytes + table->rows_at + (size_t)row * table->row_bytes, bit, width,
+                       numbers[frame_of(frames, row)]);
+        bit += (size_t)width;
     }
 }
 
@@ -148,8 +161,8 @@ void sn_coded_build(const sn_coded_tracks *tracks, uint8_t *bytes, sn_coded_clip
     for (int t = 0; t < table_count(coded); t++) {
         sn_coded_table *table = (void *)(bytes + coded->tables_at + (size_t)t * coded->table_bytes);
         table->rows_at = coded->byte_count;
-        table->row_bytes = (uint32_t)row_bytes(coded, tracks, t);
-        put_table(coded, tracks, t, table);
+        put_marks(coded, tracks, t, table);
+        put_rows(coded, tracks, t, table);
         coded->byte_count += table->row_bytes * (uint32_t)frames_of(coded, t).row_count;
     }
     coded->byte_count += SN_CODED_PADDING;
@@ -160,7 +173,7 @@ static void read_table(const sn_coded_clip *coded, int index, const sn_coded_tra
     table_frames frames = frames_of(coded, index);
     size_t bit = 1;
     for (int c = 0; c < column_count(coded); c++) {
-        int width = window_field(table_marks(table) + c - c % SN_WINDOW, c % SN_WINDOW).width;
+        int width = column_width(table, c);
         int32_t *numbers = numbers_of(tracks, c);
         for (int row = 0; numbers && row < frames.row_count; row++)
             numbers[frame_of(frames, row)] = get_number(table_row(coded, table, row), bit, width);
