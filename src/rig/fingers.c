@@ -91,6 +91,15 @@ static bool is_splayed_thumb(const sn_body *piece, const sn_branch *branch, floa
            section.narrow > THINNEST_DIGIT * length;
 }
 
+/* Whether a tip is another corner of a digit that the hand has already. */
+static bool ends_known_digit(const sn_hand *hand, vec3 tip, float length) {
+    static const float WIDEST_TIP = 0.2f; /* A splayed thumb stands out by at least this much. */
+    for (int i = 0; i < hand->count; i++)
+        if (v3_distance(hand->fingers[i].line.points[0], tip) < WIDEST_TIP * length)
+            return true;
+    return false;
+}
+
 void sn_find_fingers(const sn_body *piece, float length, sn_hand *hand) {
     static const float THUMB_TIP = 0.5f; /* Only a thumb ends nearer to the wrist, so one branch at most may. */
     bool taken[SN_MOST_BRANCHES] = {false}, has_thumb = false;
@@ -104,7 +113,8 @@ void sn_find_fingers(const sn_body *piece, float length, sn_hand *hand) {
         sn_finger finger = {.line = branch->path, .free_length = INFINITY};
         measure_free_length(piece, hand, &finger);
         bool low = finger.line.points[0].y < THUMB_TIP * length;
-        bool splayed = hand->count > 0 && !has_thumb && is_splayed_thumb(piece, branch, length);
+        bool splayed = hand->count > 0 && !has_thumb && !ends_known_digit(hand, finger.line.points[0], length) &&
+                       is_splayed_thumb(piece, branch, length);
         if (hand->count == 0 || splayed || (!(low && has_thumb) && is_digit(piece, &finger, length))) {
             hand->fingers[hand->count++] = finger;
             has_thumb |= low || splayed;

@@ -131,6 +131,21 @@ TEST(game_characters_of_many_parts_get_their_own_limbs_and_not_their_props) {
     }
 }
 
+TEST(a_blocky_thumb_gets_one_chain) {
+    sinew_model *model;
+    assert_ok(sinew_model_load(test_corpus("characters/gdquest_mannequiny.glb"), NULL, &model, test_report()));
+    sinew_rig_options options = SINEW_RIG_OPTIONS_INIT;
+    options.replace = true;
+    sinew_armature *fitted = fit_model(model, &options);
+    /* It has a thumb and three fingers, and the thumb stands far from them. */
+    require(sinew_armature_find(fitted, "LeftRingDistal") >= 0 && sinew_armature_find(fitted, "LeftLittleDistal") < 0);
+    vec3 index = joint_at(fitted, "LeftIndexDistal");
+    assert_true(v3_distance(index, joint_at(fitted, "LeftThumbDistal")) >
+                v3_distance(index, joint_at(fitted, "LeftRingDistal")));
+    sinew_armature_destroy(fitted);
+    sinew_model_destroy(model);
+}
+
 TEST(specks_count_for_neither_the_fit_nor_the_height) {
     sinew_armature *truth;
     sinew_model *model = doll_create((doll){.lowered = 20}, &truth);
@@ -424,6 +439,7 @@ int main(void) {
         cmocka_unit_test(fingers_do_not_depend_on_the_last_bits_of_a_landmark),
         cmocka_unit_test(a_damaged_figure_is_read_whichever_way_it_lies),
         cmocka_unit_test(game_characters_of_many_parts_get_their_own_limbs_and_not_their_props),
+        cmocka_unit_test(a_blocky_thumb_gets_one_chain),
         cmocka_unit_test(specks_count_for_neither_the_fit_nor_the_height),
         cmocka_unit_test(hints_pin_joints_and_the_rest_follows),
         cmocka_unit_test(a_hint_between_landmarks_keeps_its_chain_in_order_and_serves_the_other_side),
